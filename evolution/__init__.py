@@ -1,0 +1,1 @@
+"""Algorithms, studies, analysis and the commands. Nothing here needs Qt."""

@@ -1,0 +1,1 @@
+"""Tasks, controllers and physics. Knows nothing of evolution or of Qt."""

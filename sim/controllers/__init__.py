@@ -1,0 +1,1 @@
+"""Neural controllers: their shapes, their files and their compiled step."""

@@ -1,0 +1,1 @@
+"""The wall-crossing quadruped of Moore and Stanton (2018)."""

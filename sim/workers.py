@@ -1,0 +1,57 @@
+"""The cores that one caller may use: threads for compiled engines, processes for those that hold the GIL."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, Executor, Future, ThreadPoolExecutor, wait
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+T = TypeVar("T")
+WATCH_INTERVAL = 0.05  # s
+
+
+def core_count() -> int:
+    """The cores that this process is allowed, which on a cluster is fewer than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Workers:
+    """Use it in a `with` block, which ends every thread and process that it started.
+
+    While work lasts, `watch` is called about 20 times a second, in the caller's thread, with the share done so far.
+    If it raises, the work is dropped and the exception reaches the caller.
+    """
+
+    def __init__(self, count: int | None = None, watch: Callable[[float], None] | None = None) -> None:
+        self.count = count or core_count()
+        self.watch = watch
+
+    @cached_property
+    def threads(self) -> Executor:
+        return ThreadPoolExecutor(self.count, thread_name_prefix="evoyard-engine")
+
+    @cached_property
+    def processes(self) -> Any:
+        from loky import ProcessPoolExecutor  # unlike the standard pool, it does not run the user's script again
+
+        return ProcessPoolExecutor(self.count)
+
+    def gather(self, futures: Sequence[Future[T]], progress: Callable[[], float]) -> list[T]:
+        while (waited := wait(futures, WATCH_INTERVAL, FIRST_EXCEPTION)).not_done:
+            for future in waited.done:
+                future.result()
+            if self.watch:
+                self.watch(progress())
+        return [future.result() for future in futures]
+
+    def close(self) -> None:
+        if threads := vars(self).pop("threads", None):
+            threads.shutdown(cancel_futures=True)
+        if processes := vars(self).pop("processes", None):
+            processes.shutdown(kill_workers=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
