@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from sim.episodes.simulator import Simulator
 
 FAST = "fast"
-BUILT_IN = ("sim.quadruped.task",)  # a task registers itself when its module is imported
+BUILT_IN = ("sim.quadruped.task", "sim.lander.task")  # a task registers itself when its module is imported
 
 
 @dataclass(frozen=True)
