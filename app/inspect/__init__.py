@@ -1,0 +1,1 @@
+"""Replaying and perturbing one controller."""

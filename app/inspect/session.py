@@ -1,0 +1,175 @@
+"""What is being inspected: a controller, what is done to it, and the episodes that follow. Widgets only show this."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from app.inspect.clock import Clock
+from app.jobs import Jobs
+from sim.cases import Case, Change
+from sim.controllers.controller import Controller
+from sim.results import Replay
+from sim.task import FAST
+from sim.workers import Workers
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    """A controller's replay, and its ghost: the same start undisturbed, or None if nothing was disturbed."""
+
+    controller: Controller
+    replay: Replay
+    ghost: Replay | None = None
+
+
+def on_engine(controller: Controller, engine: str) -> Controller:
+    task = controller.task
+    return controller if task.engine == engine else replace(controller, task=task.replace(engine=engine))
+
+
+class Inspection(QObject):
+    """Every edit simulates again in the background, and drops whatever was under way. Call `shutdown` when done."""
+
+    controller_changed = Signal()  # the controller or its engine; `replay` is None until `replayed`
+    case_changed = Signal()
+    rival_changed = Signal()
+    replayed = Signal()  # `episodes` is new, or is empty after a failure
+    activity_changed = Signal(str)  # what is being waited for; it comes from the background thread
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject | None = None, ghosts: bool = True) -> None:
+        super().__init__(parent)
+        self.controller: Controller | None = None  # its task names the engine
+        self.rival: Controller | None = None  # shown beside it, in the same case
+        self.undisturbed = Case()  # the task's showcase, with the chosen seed
+        self.changes: tuple[Change, ...] = ()
+        self.episodes: tuple[Episode, ...] = ()  # the last results: the controller's, then the rival's
+        self.clock = Clock(self)
+        self.jobs = Jobs(self, cores=1)
+        self.jobs.failed.connect(self._fail)
+        self._ghosts = ghosts
+        self._prepared: set[tuple[str, str]] = set()
+
+    @property
+    def case(self) -> Case:
+        return self.undisturbed.changed(*self.changes)
+
+    @property
+    def episode(self) -> Episode | None:
+        """The last result, if it belongs to `controller`."""
+        return next((episode for episode in self.episodes[:1] if episode.controller is self.controller), None)
+
+    @property
+    def replay(self) -> Replay | None:
+        return self.episode.replay if self.episode else None
+
+    @property
+    def ghost(self) -> Replay | None:
+        return self.episode.ghost if self.episode else None
+
+    def value(self, knob: str, step: int = 0) -> float:
+        """What a knob is set to at a step."""
+        assert self.controller
+        known = self.controller.task.knobs[knob]
+        earliest = step if known.momentary else 0
+        made = [change for change in self.case.changes if change.knob == knob and earliest <= change.step <= step]
+        return max(made, key=lambda change: change.step).value if made else known.neutral
+
+    def show_controller(self, controller: Controller) -> None:
+        """Another controller of the same kind of task meets the same changes and the same rival."""
+        before, self.controller = self.controller, controller
+        same_kind = before is not None and before.task.kind == controller.task.kind
+        if not (before and same_kind and before.task.sensors == controller.task.sensors):
+            self.undisturbed, self.changes, self.rival = controller.task.showcase(), (), None
+            self.clock.seek(0)
+        elif self.rival and self.rival.genome is before.genome:  # one controller on both engines
+            self.rival = self._on_other_engine()
+        self.controller_changed.emit()
+        self.rival_changed.emit()
+        self.case_changed.emit()
+        self._simulate()
+
+    def set_engine(self, engine: str) -> None:
+        assert self.controller
+        self.show_controller(on_engine(self.controller, engine))
+
+    def compare(self, rival: Controller | None) -> None:
+        self.rival = rival
+        self.rival_changed.emit()
+        self._simulate()
+
+    def compare_engines(self) -> None:
+        self.compare(self._on_other_engine())
+
+    def change(self, *changes: Change) -> None:
+        """Add changes. One to the same knob at the same step replaces the earlier one."""
+        self.set_case(Case(seed=self.undisturbed.seed, changes=self.changes).changed(*changes))
+
+    def remove(self, *changes: Change) -> None:
+        self.set_case(Case(seed=self.undisturbed.seed, changes=tuple(c for c in self.changes if c not in changes)))
+
+    def reset(self) -> None:
+        self.remove(*self.changes)
+
+    def set_seed(self, seed: int | None) -> None:
+        self.set_case(Case(seed=seed, changes=self.changes))
+
+    def set_case(self, case: Case) -> None:
+        """Take a case's seed and changes. Raises `UserError`, and changes nothing, if the task cannot run it."""
+        assert self.controller
+        self.controller.task.check(case)
+        self.undisturbed = self.undisturbed.replace(seed=case.seed)
+        self.changes = tuple(change for change in case.changes if change not in self.undisturbed.changes)
+        self._simulate()
+        self.case_changed.emit()
+
+    def shutdown(self) -> None:
+        self.clock.pause()
+        self.jobs.shutdown()
+
+    def _on_other_engine(self) -> Controller:
+        assert self.controller
+        task = self.controller.task
+        return on_engine(self.controller, task.reference_engine if task.engine == FAST else FAST)
+
+    def _simulate(self) -> None:
+        controllers = [controller for controller in (self.controller, self.rival) if controller]
+        ghost_case = self.undisturbed if self._ghosts and self.changes else None
+        known = [(e.controller, replay) for e in self.episodes for replay in (e.replay, e.ghost) if replay]
+        self.jobs.submit(partial(self._run, controllers, self.case, ghost_case, known), self._show)
+
+    def _run(
+        self,
+        controllers: list[Controller],
+        case: Case,
+        ghost_case: Case | None,
+        known: list[tuple[Controller, Replay]],
+        workers: Workers,
+    ) -> tuple[Episode, ...]:
+        def replay(controller: Controller, case: Case) -> Replay:
+            for owner, found in known:
+                if owner is controller and found.case == case:
+                    return found
+            task = controller.task
+            if (task.kind, task.engine) not in self._prepared:
+                first_use = "Compiling the engine. This happens only once."
+                self.activity_changed.emit("Loading the engine…" if task.compiled() else first_use)
+                task.prepare(workers)
+                self._prepared.add((task.kind, task.engine))
+            self.activity_changed.emit(f"Simulating on {task.engine}…")
+            return task.replay(controller.network, controller.genome, case, workers)
+
+        return tuple(Episode(c, replay(c, case), ghost_case and replay(c, ghost_case)) for c in controllers)
+
+    def _show(self, episodes: tuple[Episode, ...]) -> None:
+        self.episodes = episodes
+        self.replayed.emit()
+        if episodes:
+            steps = max(replay.steps for e in episodes for replay in (e.replay, e.ghost) if replay)
+            self.clock.set_length(steps, episodes[0].controller.task.time_step)
+
+    def _fail(self, message: str) -> None:
+        self._show(())
+        self.clock.set_length(0, self.clock.time_step)
+        self.failed.emit(message)
