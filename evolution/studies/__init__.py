@@ -1,0 +1,1 @@
+"""Designs, the study file, and running one into the other."""

@@ -1,0 +1,20 @@
+"""A perturbation file holds one case, as JSON if its name ends in .json and otherwise as TOML."""
+
+from pathlib import Path
+
+import tomli_w
+
+from evolution.studies.files import read_document, write_text
+from evolution.studies.sweeps import plain
+from sim.cases import Case
+from sim.parsing import parse
+
+
+def read_case(path: Path) -> Case:
+    """Whether it suits a task is for `task.check` to say."""
+    return parse(Case, read_document(path), str(path))
+
+
+def save_case(case: Case, path: Path) -> None:
+    as_json = path.suffix.lower() == ".json"
+    write_text(path, case.model_dump_json(indent=1) + "\n" if as_json else tomli_w.dumps(plain(case)))
