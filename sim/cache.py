@@ -1,0 +1,34 @@
+"""Where compiled kernels are kept.
+
+Numba's own cache notices edits only to the file that defines a function, and would run stale physics. So the folder is
+named after everything that goes into a task's kernels.
+"""
+
+import hashlib
+import os
+import platform
+import sys
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+SIM = Path(__file__).parent
+SHARED_KERNELS = ("lanes", "controllers", "episodes")
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("EVOYARD_CACHE") or user_cache_path("evoyard"))
+
+
+@cache
+def kernel_folder(package: str) -> Path:
+    """The folder for the kernels of `sim.<package>`."""
+    # Cluster nodes of several types may share one home folder.
+    cpu = [os.environ.get(f"NUMBA_CPU_{name}") for name in ("NAME", "FEATURES")]
+    digest = hashlib.sha256(repr((sys.version_info[:2], platform.machine(), version("numba"), cpu)).encode())
+    for folder in (*SHARED_KERNELS, package):
+        for source in sorted((SIM / folder).rglob("*.py")):
+            digest.update(source.read_bytes())
+    return cache_root() / f"{package}-{digest.hexdigest()[:16]}"
