@@ -34,6 +34,7 @@ class Task(Part):
     reference_engine: ClassVar[str]
     outcomes: ClassVar[tuple[Outcome, ...]]  # the last is always "diverged"
     extras: ClassVar[tuple[str, ...]] = ()  # what an episode reports beside fitness, outcome and steps
+    physics_version: ClassVar[int] = 1  # raise it when a seed's episodes change, so that old runs are not resumed
     success_label: ClassVar[str]  # as in "Arrival rate"
     fitness_unit: ClassVar[str] = ""
     time_step: ClassVar[float] = 0.02  # s
@@ -117,6 +118,9 @@ class Task(Part):
 
     def succeeded(self, outcome: np.ndarray) -> np.ndarray:
         return np.array([known.success for known in self.outcomes])[outcome]
+
+    def require_engine(self) -> None:
+        """Say how to install the chosen engine, if it is missing."""
 
     def compiled(self) -> bool:
         """Whether `prepare` will be quick, because the kernels are already in the cache."""

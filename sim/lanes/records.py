@@ -60,13 +60,15 @@ class Record:
         return _rows(cls)
 
     @classmethod
-    def row_of(cls, *path: str) -> int:
-        """The first row of a field, or of a field of a field."""
-        row, holder = 0, cls
-        for name in path:
-            offset, holder = _fields(holder)[name]
-            row += offset
-        return row
+    def row_of(cls, name: str) -> int:
+        """The first row of a field."""
+        return _fields(cls)[name].row
+
+    @classmethod
+    def rows_of(cls, name: str) -> dict[str, int]:
+        """The first row of each field of a nested record."""
+        outer = _fields(cls)[name]
+        return {inner: outer.row + field.row for inner, field in _fields(outer.hint).items()}
 
     @classmethod
     def read(cls, memory: Memory) -> NDArray[np.void]:

@@ -105,4 +105,4 @@ def test_nan_spreads_within_its_own_lane_only(compute):
 
 
 def test_fields_follow_each_other_in_memory():
-    assert (Sheet.row_of("pair", "b"), Sheet.row_of("numbers"), Sheet.rows()) == (3, 15, 26)
+    assert (Sheet.rows_of("pair")["b"], Sheet.row_of("numbers"), Sheet.rows()) == (3, 15, 26)

@@ -1,0 +1,172 @@
+"""The episode loop. A lane that finishes takes the next episode, so that none waits for its neighbours."""
+
+from collections.abc import Callable
+from math import cos, log, pi, sqrt
+from typing import Any
+
+import numpy as np
+
+from sim.controllers.packing import Brains
+from sim.controllers.thinking import think
+from sim.episodes.batch import Batch, Crew
+from sim.episodes.simulator import Score
+from sim.lanes import WIDTH, Memory, any_lane, columns, is_finite, kernel, maximum, routine, template, where
+from sim.lanes.arrays import add_atomically
+
+DIVERGED = -1
+STEPS, DONE = Score.row_of("steps"), Score.row_of("done")
+
+
+@template
+def run_episodes(
+    world: Any,
+    crew: Crew,
+    batch: Batch,
+    brains: Brains,
+    by_hand: bool,
+    observe: Callable[..., None],
+    act: Callable[..., None],
+    move: Callable[..., None],
+) -> bool:
+    """Run episodes until the batch has none left, and return False.
+
+    `observe(world)` sets the sensors and the score from the bodies. `act(world)` turns the outputs into what the motors
+    do. `move(world, tables)` is the fast engine's step. If `by_hand`, return True in its place, for the caller to move
+    the bodies and call again.
+    """
+    while True:
+        world.score.steps += 1.0
+        if any_lane(world.score.done > 0.0):
+            _refill(crew, batch, columns(world.score))
+            if not any_lane(world.score.done == 0.0):
+                return False
+        _apply_changes(crew, batch, columns(world.score)[STEPS])
+        idle = world.score.done
+        observe(world)
+        world.score.done = maximum(world.score.done, idle)
+        _control(world, crew, batch, brains)
+        act(world)
+        if len(batch.recording) or any_lane(world.score.done > 0.0):
+            _report(crew, batch, columns(world.score))
+        if by_hand:
+            return True
+        move(world, batch.tables)
+
+
+@routine
+def _refill(crew: Crew, batch: Batch, score: Memory) -> None:
+    genomes, cases, _ = batch.results.shape
+    rows = batch.starts.shape[1]
+    for lane in range(WIDTH):
+        if crew.minds.genome[lane] >= 0 or batch.claimed[0] >= genomes * cases:
+            continue
+        episode = add_atomically(batch.claimed, 0, 1)
+        if episode >= genomes * cases:
+            continue
+        genome, case = episode % genomes, batch.order[episode // genomes]
+        plan, values = batch.cases[case], crew.minds.values[lane]
+        fork = plan.fork * genomes + genome if plan.fork >= 0 else -1
+        crew.minds.genome[lane], crew.case[lane], crew.next_change[lane] = genome, case, plan.first_change
+        crew.fork[lane] = fork if plan.leader == case else -1
+        # A follower whose leader has not yet parted simply walks the shared stretch itself, to the same result.
+        resumes = plan.leader != case and add_atomically(batch.forks_ready, fork, 0) > 0
+        for row in range(rows):
+            own = batch.starts[case, row]
+            shared = resumes and own == batch.starts[plan.leader, row]
+            crew.memory[row, lane] = batch.forks[fork, row] if shared else own
+        for i in range(len(values)):
+            values[i] = batch.forks[fork, rows + i] if resumes else 0.0
+        score[DONE, lane] = 0.0
+
+
+@kernel
+def _apply_changes(crew: Crew, batch: Batch, steps: Memory) -> None:
+    if len(batch.changes) > len(batch.cases):
+        for lane in range(WIDTH):
+            while (
+                crew.minds.genome[lane] >= 0 and (change := batch.changes[crew.next_change[lane]]).step <= steps[lane]
+            ):
+                crew.memory[change.row, lane] = change.value
+                crew.next_change[lane] += 1
+
+
+@kernel
+def _control(world: Any, crew: Crew, batch: Batch, brains: Brains) -> None:
+    knobs, score, sensors = world.knobs, world.score, columns(world.sensors)
+    for lane in range(WIDTH):
+        crew.minds.dead_neuron[lane] = knobs.dead_neuron[lane]
+        if crew.fork[lane] >= 0 and (world.parted + score.done)[lane] > 0:
+            _leave_fork(crew, batch, lane)
+    if any_lane((knobs.sensor_noise + knobs.wipe_memory > 0.0) | (knobs.dead_sensor >= 0.0)):
+        _impair(knobs, score, sensors, crew, batch)
+    think(brains, crew.minds, sensors, columns(world.outputs))
+
+    check = score.fitness
+    for i in range(len(world.sensors)):
+        check += world.sensors[i]
+    for i in range(len(world.outputs)):
+        check += world.outputs[i]
+    score.done = where(is_finite(check), score.done, 1.0)
+    score.outcome = where(is_finite(check), score.outcome, DIVERGED)
+
+
+@routine
+def _leave_fork(crew: Crew, batch: Batch, lane: int) -> None:
+    fork, rows = crew.fork[lane], batch.starts.shape[1]
+    for row in range(rows):
+        batch.forks[fork, row] = crew.memory[row, lane]
+    for i in range(crew.minds.values.shape[1]):
+        batch.forks[fork, rows + i] = crew.minds.values[lane, i]
+    add_atomically(batch.forks_ready, fork, 1)
+    crew.fork[lane] = -1
+
+
+@routine
+def _impair(knobs: Any, score: Any, sensors: Memory, crew: Crew, batch: Batch) -> None:
+    for lane in range(WIDTH):
+        if crew.minds.genome[lane] < 0:
+            continue
+        if knobs.sensor_noise[lane] > 0:
+            stream = _scramble(np.uint64(batch.cases[crew.case[lane]].seed))
+            for i in range(len(sensors)):
+                draw = np.uint64(int(score.steps[lane]) * len(sensors) + i)
+                sensors[i, lane] += knobs.sensor_noise[lane] * _normal(_scramble(stream + draw))
+        if knobs.dead_sensor[lane] >= 0:
+            sensors[int(knobs.dead_sensor[lane]), lane] = 0.0
+        if knobs.wipe_memory[lane] > 0:
+            for i in range(crew.minds.values.shape[1]):
+                crew.minds.values[lane, i] = 0.0
+
+
+@kernel
+def _scramble(bits: np.uint64) -> np.uint64:
+    """SplitMix64. Noise is a function of seed, step and sensor, so it is the same whenever it is switched on."""
+    bits = (bits + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@kernel
+def _normal(bits: np.uint64) -> float:
+    """Box and Muller's method, on the two halves of `bits`."""
+    high, low = float(bits >> np.uint64(32)), float(bits & np.uint64(0xFFFFFFFF))
+    return sqrt(-2 * log((high + 1) / 2**32)) * cos(2 * pi * low / 2**32)
+
+
+@routine
+def _report(crew: Crew, batch: Batch, score: Memory) -> None:
+    """Record the step if this is a replay, and hand in the episodes that have ended."""
+    for lane in range(WIDTH):
+        genome = crew.minds.genome[lane]
+        if genome < 0:
+            continue
+        if len(batch.recording):
+            frame, values = batch.recording[int(score[STEPS, lane])], crew.minds.values[lane]
+            rows = len(frame) - len(values)
+            for row in range(len(frame)):
+                frame[row] = crew.memory[row, lane] if row < rows else values[row - rows]
+        if score[DONE, lane] > 0:
+            for row in range(len(score)):
+                batch.results[genome, crew.case[lane], row] = score[row, lane]
+            crew.minds.genome[lane] = crew.fork[lane] = -1

@@ -1,0 +1,136 @@
+"""Scores and records episodes, on either engine, in this thread or on workers."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from math import ceil
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.cases import Case
+from sim.controllers.networks import Genome, Genomes, Network
+from sim.controllers.packing import Packed, pack
+from sim.episodes.batch import Batch, new_batch, new_crew
+from sim.episodes.loop import DIVERGED
+from sim.episodes.simulator import Reference, Simulator
+from sim.errors import UserError
+from sim.lanes import WIDTH
+from sim.results import Replay, Scores
+from sim.task import FAST, Task
+from sim.workers import Workers
+
+CASES_AT_ONCE = 2048  # bounds the memory that cases' starts and tables take
+REFERENCE_JOB = 4 * WIDTH  # the most episodes in one job for another process, so that progress shows
+
+
+@lru_cache(maxsize=64)
+def simulator_of(task: Task) -> Simulator:
+    return task.simulator()
+
+
+def evaluate(task: Task, network: Network, genomes: Genomes, cases: Sequence[Case], workers: Workers | None) -> Scores:
+    if not len(genomes) or not cases:
+        raise UserError("There is nothing to evaluate: give at least one controller and one case.")
+    if workers and task.engine != FAST:
+        return _scores(task, _score_in_processes(task, network, genomes, cases, workers))
+    packed = pack(network, genomes, len(task.sensors), len(task.actuators))
+    parts = []
+    for first in range(0, len(cases), CASES_AT_ONCE):
+        some = cases[first : first + CASES_AT_ONCE]
+        span = (first / len(cases), len(some) / len(cases))
+        parts.append(_run(task, packed, some, workers=workers, span=span).results)
+    return _scores(task, np.concatenate(parts, axis=1))
+
+
+def replay(task: Task, network: Network, genome: Genome, case: Case, workers: Workers | None) -> Replay:
+    if workers and task.engine != FAST:
+        task.check(case)
+        return workers.gather([workers.processes.submit(replay, task, network, genome, case, None)], lambda: 0.0)[0]
+    packed = pack(network, [genome], len(task.sensors), len(task.actuators))
+    batch = _run(task, packed, [case], record=True)
+    scores, frame = _scores(task, batch.results), simulator_of(task).frame
+    recording = batch.recording[: scores.steps.item() + 1]
+    frames = recording[:, : frame.rows()].copy().view(frame.dtype())[:, 0]
+    activity = recording[:, frame.rows() + packed.activity]
+    extras = {name: values.item() for name, values in scores.extras.items()}
+    return Replay(case, scores.fitness.item(), scores.outcome.item(), scores.steps.item(), extras, frames, activity)
+
+
+def _run(
+    task: Task,
+    packed: Packed,
+    cases: Sequence[Case],
+    record: bool = False,
+    workers: Workers | None = None,
+    span: tuple[float, float] = (0, 1),
+) -> Batch:
+    """`span` is where this batch starts within the whole job, and its share of it."""
+    simulator = simulator_of(task)
+    batch = new_batch(task, simulator, packed, cases, record, fork=task.engine == FAST)
+    if task.engine != FAST:
+        _run_reference(simulator, batch, packed, cases)
+    elif workers is None:
+        _run_fast(simulator, batch, packed)
+    else:
+        threads = min(workers.count, ceil(batch.size / WIDTH))
+        try:
+            jobs = [workers.threads.submit(_run_fast, simulator, batch, packed) for _ in range(threads)]
+            workers.gather(jobs, lambda: span[0] + span[1] * min(1.0, batch.claimed.item() / batch.size))
+        finally:
+            batch.claimed[0] = batch.size  # if the work was dropped, lanes take no more of it
+    return batch
+
+
+def _run_fast(simulator: Simulator, batch: Batch, packed: Packed) -> None:
+    type(simulator).run(new_crew(simulator, batch, packed), batch, packed.brains, False)
+
+
+def _run_reference(simulator: Simulator, batch: Batch, packed: Packed, cases: Sequence[Case]) -> None:
+    crew = new_crew(simulator, batch, packed)
+    worlds: dict[int, Reference] = {}
+    while type(simulator).run(crew, batch, packed.brains, True):
+        states = simulator.state.read(crew.memory)
+        score = states["score"]
+        for lane in np.flatnonzero(score["done"] == 0).tolist():
+            if score["steps"][lane] == 0:
+                worlds[lane] = simulator.open_reference(cases[crew.case[lane]], states[lane])
+            worlds[lane].move(states[lane])
+        simulator.state.write(crew.memory, states)
+
+
+def _score_here(task: Task, network: Network, genomes: Genomes, cases: Sequence[Case]) -> NDArray[np.float32]:
+    return _run(task, pack(network, genomes, len(task.sensors), len(task.actuators)), cases).results
+
+
+def _score_in_processes(
+    task: Task, network: Network, genomes: Genomes, cases: Sequence[Case], workers: Workers
+) -> NDArray[np.float32]:
+    size = min(REFERENCE_JOB, ceil(len(genomes) * len(cases) / workers.count))
+    across = min(size, len(cases))
+    down = max(1, size // across)
+    grid = [
+        [
+            workers.processes.submit(_score_here, task, network, genomes[row : row + down], cases[at : at + across])
+            for at in range(0, len(cases), across)
+        ]
+        for row in range(0, len(genomes), down)
+    ]
+    jobs = [job for row in grid for job in row]
+    try:
+        workers.gather(jobs, lambda: sum(job.done() for job in jobs) / len(jobs))
+    finally:
+        for job in jobs:
+            job.cancel()
+    return np.vstack([np.hstack([job.result() for job in row]) for row in grid])
+
+
+def _scores(task: Task, results: NDArray[np.float32]) -> Scores:
+    simulator = simulator_of(task)
+    score = results.view(simulator.frame.dtype()["score"])[..., 0]
+    diverged = (score["outcome"] == DIVERGED) | (score["outcome"] == len(task.outcomes) - 1)
+    return Scores(
+        fitness=np.where(diverged, simulator.worst_fitness, score["fitness"].astype(float)),
+        outcome=np.where(diverged, len(task.outcomes) - 1, score["outcome"]).astype(np.int64),
+        steps=score["steps"].astype(np.int64),
+        extras={name: np.nan_to_num(score[name].astype(float), posinf=0, neginf=0) for name in task.extras},
+    )
