@@ -1,0 +1,45 @@
+"""Where a run is, and the only source of its randomness."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+Fitness = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Combining = Literal["mean", "worst-weighted", "linear"]
+
+
+@dataclass(frozen=True)
+class Moment:
+    seed: int
+    replicate: int
+    generation: int  # the first is 1
+    horizon: int  # the generations over which schedules are spread
+    combining: Combining = "mean"
+
+    @property
+    def progress(self) -> float:
+        """0 in the first generation, and 1 from the horizon on."""
+        return min(1.0, (self.generation - 1) / max(1, self.horizon - 1))
+
+    def rng(self, purpose: str, generation: int | None = None) -> np.random.Generator:
+        """A new stream, the same whenever it is asked for. `generation` defaults to this one."""
+        key = (self.replicate, crc32(purpose.encode()), self.generation if generation is None else generation)
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=key))
+
+    def combine(self, fitness: Fitness) -> Fitness:
+        """One score for each row of (individuals, cases)."""
+        if self.combining == "mean":
+            return fitness.sum(axis=1) / fitness.shape[1]
+        return (np.sort(fitness, axis=1) * _worst_first_weights(self.combining, fitness.shape[1])).sum(axis=1)
+
+
+@cache
+def _worst_first_weights(combining: Combining, cases: int) -> Fitness:
+    ranks = np.arange(1.0, cases + 1)
+    weights = 1 / ranks if combining == "worst-weighted" else ranks[::-1]
+    return weights / weights.sum()

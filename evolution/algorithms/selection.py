@@ -1,0 +1,81 @@
+"""Choosing parents. All of a generation's selection events happen at once, one to a row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evolution.algorithms.moment import Fitness, Indices
+from sim.controllers.networks import Weights
+from sim.settings import PAPER, Part, setting
+
+MAX_POOL_MEMBERS = 2_000_000  # population x pool size
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """A scored population. Higher is better."""
+
+    genomes: Weights  # (individuals, genes)
+    fitness: Fitness  # (individuals, cases)
+    combined: Fitness  # (individuals,)
+
+
+@dataclass(frozen=True)
+class Selected:
+    """What selection did."""
+
+    parents: Indices  # (events,)
+
+    def metrics(self) -> dict[str, float]:
+        return {}
+
+
+class Selection(Part):
+    """How parents are chosen."""
+
+    def check(self, population: int) -> None:
+        """Raise ValueError if this cannot select from so many."""
+
+    def select(self, candidates: Candidates, events: int, rng: np.random.Generator) -> Selected:
+        raise NotImplementedError
+
+
+class Pooled(Selection):
+    """Each parent wins a contest within a pool of its own."""
+
+    pool: int = setting(
+        5, ge=0, le=5_000, source=PAPER, label="Pool size", help="How many compete to be each parent. 0 means everyone."
+    )
+
+    def check(self, population: int) -> None:
+        if self.pool > population:
+            raise ValueError(f"pool is {self.pool}, but must be at most the population, {population}.")
+        if (self.pool or population) * population > MAX_POOL_MEMBERS:
+            most = MAX_POOL_MEMBERS // population
+            raise ValueError(f"pool is {self.pool}, but must be from 1 to {most} in a population of {population}.")
+
+    def draw_pools(self, population: int, events: int, rng: np.random.Generator) -> Indices:
+        """(events, pool), each row drawn without replacement and in random order."""
+        size = self.pool or population
+        if size * size > population:
+            return shuffled(events, population, rng)[:, :size]
+        # In a small pool a repeat is unlikely, so it is quicker to discard the rows that have one.
+        pools = np.empty((0, size), np.intp)
+        while len(pools) < events:
+            drawn = rng.integers(population, size=(2 * events, size))
+            ordered = np.sort(drawn, axis=1)
+            pools = np.concatenate([pools, drawn[(ordered[:, 1:] != ordered[:, :-1]).all(axis=1)]])
+        return pools[:events]
+
+
+class Tournament(Pooled, kind="tournament", title="Tournament"):
+    """The best combined score in the pool wins."""
+
+    def select(self, candidates: Candidates, events: int, rng: np.random.Generator) -> Selected:
+        pools = self.draw_pools(len(candidates.combined), events, rng)
+        return Selected(pools[np.arange(events), candidates.combined[pools].argmax(axis=1)])
+
+
+def shuffled(rows: int, length: int, rng: np.random.Generator) -> Indices:
+    """A different permutation in each row."""
+    return rng.permuted(np.broadcast_to(np.arange(length), (rows, length)), axis=1)

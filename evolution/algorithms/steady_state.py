@@ -1,0 +1,69 @@
+"""The steady-state genetic algorithm of Akinci and Philippides 2019."""
+
+import numpy as np
+
+from evolution.algorithms.algorithm import Algorithm, Score, State, population_setting
+from evolution.algorithms.genetic import mutated_loci
+from evolution.algorithms.moment import Fitness, Moment
+from sim.settings import ASSUMED, PAPER, setting
+
+LEAST_SHARE = 0.01  # of the range of scores; it is added to every share of a roulette wheel, so that none is 0
+MASK_TABLE = 4_096  # crossover masks are stretches of one draw, this much longer than a genome
+
+
+class SteadyState(Algorithm, kind="ssga", title="Steady-state GA"):
+    """Two children at a time replace two of the weaker members (Akinci and Philippides 2019).
+
+    A generation scores every member on its new cases, then makes as many children as there are members.
+    """
+
+    population: int = population_setting(30, PAPER)
+    crossover: float = setting(
+        0.8, ge=0, le=1, source=PAPER, help="A child's share of genes from one parent. Its sibling gets the rest."
+    )
+    mutation_rate: float = setting(0.0035, ge=0, le=1, source=ASSUMED, help="The chance that each gene mutates.")
+    mutation_size: float = setting(
+        1.0, gt=0, le=100, source=PAPER, advanced=True, help="A mutation adds between minus and plus this."
+    )
+
+    @property
+    def evaluations(self) -> int:
+        return self.population + self.population // 2 * 2
+
+    def step(self, state: State, now: Moment, score: Score) -> dict[str, float]:
+        rng, genomes = now.rng("variation"), state["genomes"]
+        steps, genes = self.population // 2, genomes.shape[1]
+        # Every draw is made before the loop, which then has little to do between episodes.
+        spins = rng.random((steps, 2, 2)).tolist()
+        swapped = np.flatnonzero(rng.random(genes + MASK_TABLE, np.float32) >= self.crossover)
+        shifts = rng.integers(MASK_TABLE, size=steps)
+        spans = swapped.searchsorted(np.stack([shifts, shifts + genes], axis=1)).tolist()
+        loci = np.sort(mutated_loci(steps * 2 * genes, self.mutation_rate, rng))
+        changes = self.mutation_size * (2 * rng.random(len(loci), np.float32) - 1)
+        edges = loci.searchsorted(np.arange(steps + 1) * 2 * genes).tolist()
+        loci %= 2 * genes
+
+        state["fitness"] = fitness = score(genomes).copy()
+        combined = now.combine(fitness)
+        for step, (for_parents, for_losers) in enumerate(spins):
+            parents, losers = roulette(combined, for_parents), roulette(-combined, for_losers)
+            children = genomes[parents]
+            swap = swapped[slice(*spans[step])] - shifts[step]
+            children[0][swap], children[1][swap] = children[1][swap], children[0][swap]
+            mutated = slice(edges[step], edges[step + 1])
+            children.reshape(-1)[loci[mutated]] += changes[mutated]
+            scores = score(children)
+            genomes[losers], fitness[losers], combined[losers] = children, scores, now.combine(scores)
+        return {}
+
+
+def roulette(scores: Fitness, spins: list[float]) -> list[int]:
+    """A different individual for each spin in [0, 1), with chances in proportion to its lead over the worst."""
+    shares = scores - scores.min()
+    shares += LEAST_SHARE * shares.max() or 1
+    chosen = []
+    for spin in spins:
+        edges = shares.cumsum()
+        chosen.append(int(edges.searchsorted(spin * edges[-1], "right")))
+        shares[chosen[-1]] = 0
+    return chosen

@@ -1,0 +1,100 @@
+"""What a run records in each generation, and the further measurements that a treatment can ask for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from evolution.algorithms.moment import Fitness
+from sim.cases import Case
+from sim.controllers.networks import Genomes
+from sim.results import Scores
+from sim.settings import EVOYARD, Part, setting
+from sim.task import Task
+
+Record = dict[str, float]  # one generation's metrics by name; one that is measured at intervals is absent between them
+FITNESS = "fitness"  # as a unit, it stands for the task's own
+
+
+@dataclass(frozen=True)
+class MetricInfo:
+    label: str
+    unit: str = ""
+    help: str = ""
+
+
+METRICS = {
+    "generation": MetricInfo("Generation", help="Counted from 1."),
+    "best_fitness": MetricInfo("Best fitness", FITNESS, "The best combined score on this generation's cases."),
+    "mean_fitness": MetricInfo("Mean fitness", FITNESS, "The population's mean combined score."),
+    "diversity": MetricInfo("Diversity", help="The mean Euclidean distance between two genomes."),
+    "locus_variance": MetricInfo("Locus variance", help="The mean variance of a gene: the wall paper's Equation 3."),
+    "tiebreaks": MetricInfo("Tiebreaks", "individuals", "How many took part in lexicase selection's tiebreaks."),
+    "selection_depth": MetricInfo("Selection depth", "cases", "How many cases a lexicase event used, on average."),
+    "validation_fitness": MetricInfo("Validation fitness", FITNESS, "The champion's mean on the validation cases."),
+    "success_rate": MetricInfo("Success rate", help="The share of validation cases in which the champion succeeds."),
+    "diverged": MetricInfo("Diverged", "episodes", "This generation's episodes that stopped being finite."),
+    "stage": MetricInfo("Stage", help="How many stages of fitness are unlocked."),
+    "species": MetricInfo("Species", help="How many species NEAT's population has."),
+    "nodes": MetricInfo("Hidden nodes", help="The mean number in a NEAT network."),
+    "links": MetricInfo("Links", help="The mean number of enabled links in a NEAT network."),
+    "sigma": MetricInfo("Step size", help="The scale of an evolution strategy's samples."),
+    **{
+        f"{gate}_gate_moved": MetricInfo(
+            f"{gate.capitalize()} gate moved", help="The root mean square distance of its genes from where they began."
+        )
+        for gate in ("input", "forget", "output")
+    },
+    "episodes": MetricInfo("Episodes", help="Training and validation episodes so far."),
+    "steps": MetricInfo("Steps", help="The steps of those episodes."),
+}
+
+
+def describe_metric(name: str, task: Task | None = None) -> MetricInfo:
+    """A label and a unit for any name in a record, even one from a plug-in that is not loaded."""
+    known = METRICS | {key: info for kind in Metric.members().values() for key, info in kind.gives.items()}
+    info = known.get(name, MetricInfo(name.replace("_", " ").capitalize()))
+    if task and name == "success_rate":
+        return replace(info, label=task.success_label)
+    return replace(info, unit=task.fitness_unit if task else "") if info.unit == FITNESS else info
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A generation that has just been scored."""
+
+    generation: int
+    task: Task
+    genomes: Genomes
+    cases: Sequence[Case]
+    fitness: Fitness  # (individuals, cases)
+    evaluate: Callable[[Genomes, Sequence[Case]], Scores]  # runs more episodes, which count toward the totals
+
+
+class Metric(Part):
+    """A further measurement of each generation."""
+
+    gives: ClassVar[dict[str, MetricInfo]] = {}
+
+    def measure(self, snapshot: Snapshot) -> Record:
+        raise NotImplementedError
+
+
+class Specialists(Metric, kind="specialists", title="Specialists and generalists"):
+    """Scores the whole population on every graded case or, if the task has none, on its validation cases."""
+
+    gives: ClassVar[dict[str, MetricInfo]] = {
+        "specialists": MetricInfo("Specialists", "individuals", "They succeed somewhere, but are not generalists."),
+        "generalists": MetricInfo("Generalists", "individuals", "They succeed on a large share of all cases."),
+    }
+
+    every: int = setting(500, ge=1, le=10**7, source=EVOYARD, unit="generations", help="How often to count.")
+    share: float = setting(0.5, gt=0, le=1, source=EVOYARD, help="A generalist succeeds on this share of the cases.")
+
+    def measure(self, snapshot: Snapshot) -> Record:
+        if snapshot.generation > 1 and snapshot.generation % self.every:
+            return {}
+        task = snapshot.task
+        scores = snapshot.evaluate(snapshot.genomes, task.graded_cases() or task.validation_cases())
+        rate = task.succeeded(scores.outcome).mean(axis=1)
+        general = rate >= self.share
+        return {"specialists": float(((rate > 0) & ~general).sum()), "generalists": float(general.sum())}

@@ -1,0 +1,158 @@
+"""One run, open in memory: it takes a generation at a time, and is saved as a checkpoint."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Self
+
+import numpy as np
+
+from evolution import checkpoints
+from evolution.algorithms.algorithm import State
+from evolution.algorithms.diversity import mean_distances
+from evolution.algorithms.moment import Fitness, Moment
+from evolution.champions import Champion
+from evolution.metrics import Record, Snapshot
+from evolution.treatment import Treatment
+from sim.cases import Case
+from sim.controllers.graph import Graph
+from sim.controllers.networks import Genome, Genomes
+from sim.errors import UserError
+from sim.results import Scores
+from sim.workers import Workers
+
+
+@dataclass
+class Ledger:
+    """What a run remembers, apart from its algorithm's state."""
+
+    seed: int
+    replicate: int
+    generation: int = 0  # the last one finished
+    episodes: int = 0
+    steps: int = 0
+    stage: int = 1
+    best_fitness: float = -np.inf  # in the last generation
+    champion: tuple[float, float] | None = None  # validation fitness and success rate; None before the first step
+
+
+class Run:
+    def __init__(self, treatment: Treatment, ledger: Ledger, state: State, workers: Workers | None = None) -> None:
+        self.treatment, self.ledger, self.state, self.workers = treatment, ledger, state, workers
+        self.algorithm, self.task, self.shape = treatment.algorithm, treatment.task, treatment.shape
+        self.horizon = treatment.horizon or treatment.total_generations
+        self.frozen = treatment.start.frozen(self.shape)
+        self.validation_cases = self.task.validation_cases()
+        self.training_episodes = treatment.episodes_per_generation
+        self.staged = {stage: self.task.at_stage(stage) for stage in range(1, self.task.stages + 1)}
+
+    @classmethod
+    def begin(cls, treatment: Treatment, seed: int, replicate: int, workers: Workers | None = None) -> Self:
+        run = cls(treatment, Ledger(seed, replicate), {}, workers)
+        run.found(treatment.start.founders(run.shape, run.algorithm.founders, run.now.rng("founders")))
+        return run
+
+    @classmethod
+    def load(cls, treatment: Treatment, checkpoint: bytes, workers: Workers | None = None) -> Self:
+        packed = checkpoints.decode(checkpoint)
+        with checkpoints.reporting_damage():
+            run = cls(treatment, Ledger(**packed.pop("ledger")), {}, workers)
+            if packed.pop("form") != run.form:
+                raise UserError(f'This checkpoint is not from the algorithm and network of "{treatment.name}".')
+            run.state = run.algorithm.unpack(packed)
+        return run
+
+    def save(self) -> bytes:
+        return checkpoints.encode(self.algorithm.pack(self.state) | {"ledger": asdict(self.ledger), "form": self.form})
+
+    def found(self, founders: Genomes) -> None:
+        """Start the algorithm afresh from whole genomes."""
+        free = np.asarray(founders).take(self.frozen.free, axis=1) if self.frozen else founders
+        self.state = self.algorithm.begin(free, self.now)
+
+    @property
+    def form(self) -> list[str | int]:
+        """What must not change while an algorithm keeps its state."""
+        genes = len(self.frozen.free) if self.frozen else self.shape.genes
+        return [self.algorithm.kind, self.algorithm.population, self.shape.inputs, self.shape.outputs, genes]
+
+    @property
+    def now(self) -> Moment:
+        ledger = self.ledger
+        return Moment(ledger.seed, ledger.replicate, ledger.generation, self.horizon, self.treatment.combine)
+
+    def whole(self, genomes: Genomes) -> Genomes:
+        return self.frozen.fill(genomes) if self.frozen else genomes
+
+    def genomes(self) -> Genomes:
+        return self.whole(self.algorithm.genomes(self.state, self.now))
+
+    def favourites(self, count: int) -> Genomes:
+        return self.whole(self.algorithm.favourites(self.state, self.now, count))
+
+    def step(self) -> tuple[Record, Champion | None]:
+        ledger, treatment = self.ledger, self.treatment
+        ledger.generation += 1
+        now = self.now
+        stage = treatment.unlocking.stage(len(self.staged), now, ledger.stage, ledger.best_fitness)
+        if stage != ledger.stage:
+            ledger.stage = stage
+            self.algorithm.forget_scores(self.state)
+        cases, batches = treatment.cases.cases(self.task, now), []
+
+        def score(genomes: Genomes) -> Fitness:
+            batches.append(self._evaluate(self.whole(genomes), cases, stage))
+            return batches[-1].fitness
+
+        own = self.algorithm.step(self.state, now, score)
+        record = self._measure(now, batches) | own
+        genomes = self.genomes()
+        record |= treatment.start.metrics(self.shape, genomes)
+        for metric in treatment.metrics:
+            snapshot = Snapshot(now.generation, self.task, genomes, cases, self.state["fitness"], self._evaluate)
+            record |= {name: float(value) for name, value in metric.measure(snapshot).items()}
+        due = treatment.validation.is_due(now.generation, len(self.validation_cases), self.training_episodes)
+        champion = self.validate() if due or ledger.champion is None else None
+        assert ledger.champion
+        record["validation_fitness"], record["success_rate"] = ledger.champion
+        return record | {"episodes": ledger.episodes, "steps": ledger.steps}, champion
+
+    def validate(self) -> Champion:
+        ledger, favourites = self.ledger, self.favourites(self.treatment.validation.candidates)
+        scores = self._evaluate(favourites, self.validation_cases)
+        best = int(scores.fitness.mean(axis=1).argmax())
+        fitness, rate = float(scores.fitness[best].mean()), float(self.task.succeeded(scores.outcome[best]).mean())
+        if leads := ledger.champion is None or fitness >= ledger.champion[0]:
+            ledger.champion = fitness, rate
+        return Champion(ledger.generation, _copy(favourites[best]), fitness, rate, leads)
+
+    def _evaluate(self, genomes: Genomes, cases: Sequence[Case], stage: int | None = None) -> Scores:
+        task = self.staged[stage] if stage else self.task
+        scores = task.evaluate(self.treatment.network, genomes, cases, self.workers)
+        self.ledger.episodes += scores.steps.size
+        self.ledger.steps += int(scores.steps.sum())
+        return scores
+
+    def _measure(self, now: Moment, batches: list[Scores]) -> Record:
+        combined = now.combine(self.state["fitness"])
+        distances, variance = mean_distances(self.algorithm.points(self.state, now))
+        self.ledger.best_fitness = float(combined.max())
+        outcomes = np.concatenate([scores.outcome for scores in batches])
+        record = {
+            "generation": now.generation,
+            "best_fitness": self.ledger.best_fitness,
+            "mean_fitness": float(combined.sum() / len(combined)),
+            "diversity": float(distances.sum() / len(distances)),
+            "locus_variance": variance,
+            "tiebreaks": 0.0,
+            "diverged": float(np.count_nonzero(outcomes == len(self.task.outcomes) - 1)),
+        }
+        if len(self.staged) > 1:
+            record["stage"] = self.ledger.stage
+        if names := self.task.extras:
+            extras = np.concatenate([np.array([scores.extras[name] for name in names]) for scores in batches], axis=1)
+            record |= zip((f"mean_{name}" for name in names), extras.mean(axis=(1, 2)).tolist(), strict=True)
+        return record
+
+
+def _copy(genome: Genome) -> Genome:
+    return genome if isinstance(genome, Graph) else genome.copy()
