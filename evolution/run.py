@@ -58,7 +58,7 @@ class Run:
             run = cls(treatment, Ledger(**packed.pop("ledger")), {}, workers)
             if packed.pop("form") != run.form:
                 raise UserError(f'This checkpoint is not from the algorithm and network of "{treatment.name}".')
-            run.state = run.algorithm.unpack(packed)
+            run.state = run.algorithm.unpack(packed, run.shape)
         return run
 
     def save(self) -> bytes:
@@ -67,7 +67,7 @@ class Run:
     def found(self, founders: Genomes) -> None:
         """Start the algorithm afresh from whole genomes."""
         free = np.asarray(founders).take(self.frozen.free, axis=1) if self.frozen else founders
-        self.state = self.algorithm.begin(free, self.now)
+        self.state = self.algorithm.begin(free, self.shape, self.now)
 
     @property
     def form(self) -> list[str | int]:

@@ -5,12 +5,12 @@ from typing import Any, Self
 
 from pydantic import ModelWrapValidatorHandler, model_validator
 
-from evolution.algorithms.algorithm import Algorithm
+from evolution.algorithms.algorithm import Algorithm, Shape
 from evolution.algorithms.genetic import Genetic
 from evolution.algorithms.moment import Combining
 from evolution.algorithms.schedules import MAX_CASES, RandomCases, Schedule
 from evolution.algorithms.stages import EqualShares, Unlocking
-from evolution.algorithms.starts import RandomStart, Shape, Start
+from evolution.algorithms.starts import RandomStart, Start
 from evolution.champions import Validation
 from evolution.metrics import Metric
 from sim.controllers.networks import FeedForward, Network
@@ -126,7 +126,7 @@ class Treatment(Settings):
 
     @property
     def shape(self) -> Shape:
-        return Shape.of(self.network, self.task)
+        return Shape(self.network, len(self.task.sensors), len(self.task.actuators))
 
     @property
     def episodes_per_generation(self) -> int:

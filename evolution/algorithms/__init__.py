@@ -1,5 +1,6 @@
 """Algorithms, and the parts they are made of. A kind registers itself when its module is imported."""
 
-from evolution.algorithms import genetic, lexicase, schedules, steady_state, strategies
+from importlib import import_module
 
-__all__ = ["genetic", "lexicase", "schedules", "steady_state", "strategies"]
+for module in ("genetic", "steady_state", "strategies", "cma", "neat"):  # in the order that forms list them
+    import_module(f"{__name__}.{module}")

@@ -1,6 +1,7 @@
 """What every algorithm offers. An algorithm sees genomes and scores, and never a task."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,6 +14,20 @@ MAX_POPULATION = 5_000
 
 State = dict[str, Any]  # always has "fitness", the latest population's (individuals, cases) scores, after a step
 Score = Callable[[Genomes], Fitness]  # scores genomes on this generation's cases
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A network, fitted to so many sensors and actuators."""
+
+    network: Network
+    inputs: int
+    outputs: int
+
+    @property
+    def genes(self) -> int:
+        """0 if the number varies."""
+        return self.network.genes(self.inputs, self.outputs) if isinstance(self.network, Layered) else 0
 
 
 def population_setting(default: int, source: Source, least: int = 2) -> int:
@@ -38,7 +53,7 @@ class Algorithm(Part):
     def check(self, genes: int) -> None:
         """Raise ValueError if this cannot evolve genomes of that length."""
 
-    def begin(self, founders: Any, now: Moment) -> State:
+    def begin(self, founders: Genomes, shape: Shape, now: Moment) -> State:
         return {"genomes": np.array(founders, np.float32)}
 
     def continues(self, other: "Algorithm") -> bool:
@@ -69,5 +84,5 @@ class Algorithm(Part):
         """`state` as arrays and JSON values."""
         return state
 
-    def unpack(self, packed: State) -> State:
+    def unpack(self, packed: State, shape: Shape) -> State:
         return packed

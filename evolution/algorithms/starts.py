@@ -1,32 +1,13 @@
 """Where a run's first genomes come from."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.controllers.networks import Genomes, Layered, Network, Weights
+from evolution.algorithms.algorithm import Shape
+from sim.controllers.networks import Genomes, Network, Weights
 from sim.settings import AUTHORS, Part, setting
-from sim.task import Task
-
-
-@dataclass(frozen=True)
-class Shape:
-    """A network fitted to a task."""
-
-    network: Network
-    inputs: int
-    outputs: int
-
-    @classmethod
-    def of(cls, network: Network, task: Task) -> "Shape":
-        return cls(network, len(task.sensors), len(task.actuators))
-
-    @property
-    def genes(self) -> int:
-        """0 if the number varies."""
-        return self.network.genes(self.inputs, self.outputs) if isinstance(self.network, Layered) else 0
 
 
 @dataclass(frozen=True)
@@ -55,8 +36,8 @@ class Start(Part):
     def check(self, shape: Shape) -> None:
         """Raise ValueError if this cannot start such a network."""
 
-    def founders(self, shape: Shape, count: int, rng: np.random.Generator) -> Any:
-        """Whole genomes. Graphs may be left to the algorithm, by giving the shape in their place."""
+    def founders(self, shape: Shape, count: int, rng: np.random.Generator) -> Genomes:
+        """Whole genomes. Giving no graphs leaves them to the algorithm."""
         raise NotImplementedError
 
     def frozen(self, shape: Shape) -> Frozen | None:
@@ -73,5 +54,5 @@ class RandomStart(Start, kind="random", title="Random"):
         1.0, ge=0, le=100, source=AUTHORS, help="Weights start between minus and plus this. NEAT draws its own."
     )
 
-    def founders(self, shape: Shape, count: int, rng: np.random.Generator) -> Any:
-        return self.spread * (2 * rng.random((count, shape.genes), np.float32) - 1) if shape.genes else shape
+    def founders(self, shape: Shape, count: int, rng: np.random.Generator) -> Genomes:
+        return self.spread * (2 * rng.random((count, shape.genes), np.float32) - 1) if shape.genes else []

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from evolution.algorithms.algorithm import Algorithm, Score, State, population_setting
+from evolution.algorithms.algorithm import Algorithm, Score, Shape, State, population_setting
 from evolution.algorithms.moment import Fitness, Moment
 from sim.controllers.networks import Genome, Genomes, Weights
 from sim.settings import ASSUMED, EVOYARD, PAPER, setting
@@ -21,7 +21,7 @@ class Centred(Algorithm):
     def founders(self) -> int:
         return 1
 
-    def begin(self, founders: Genomes, now: Moment) -> State:
+    def begin(self, founders: Genomes, shape: Shape, now: Moment) -> State:
         return {"centre": np.array(founders[0], np.float32)}
 
     def favourites(self, state: State, now: Moment, count: int) -> list[Genome]:
@@ -102,8 +102,8 @@ class AdamStrategy(Strategy, kind="adam-es", title="Mirrored ES with Adam"):
         if self.population % 2:
             raise ValueError(f"population is {self.population}, but must be even, as samples come in pairs.")
 
-    def begin(self, founders: Genomes, now: Moment) -> State:
-        state = super().begin(founders, now)
+    def begin(self, founders: Genomes, shape: Shape, now: Moment) -> State:
+        state = super().begin(founders, shape, now)
         return state | {"momentum": np.zeros_like(state["centre"]), "scale": np.zeros_like(state["centre"]), "moves": 0}
 
     def sigma_at(self, now: Moment) -> float:
