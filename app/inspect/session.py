@@ -1,5 +1,6 @@
 """What is being inspected: a controller, what is done to it, and the episodes that follow. Widgets only show this."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -7,8 +8,10 @@ from PySide6.QtCore import QObject, Signal
 
 from app.inspect.clock import Clock
 from app.jobs import Jobs
-from sim.cases import Case, Change
+from app.views.registry import view_of
+from sim.cases import Case, Change, Knob
 from sim.controllers.controller import Controller
+from sim.errors import UserError
 from sim.results import Replay
 from sim.task import FAST
 from sim.workers import Workers
@@ -26,6 +29,14 @@ class Episode:
 def on_engine(controller: Controller, engine: str) -> Controller:
     task = controller.task
     return controller if task.engine == engine else replace(controller, task=task.replace(engine=engine))
+
+
+def _value(knob: Knob, step: int, changes: Sequence[Change]) -> float:
+    earliest = step if knob.momentary else 0
+    made = {
+        change.step: change.value for change in changes if change.knob == knob.name and earliest <= change.step <= step
+    }
+    return made[max(made)] if made else knob.neutral
 
 
 class Inspection(QObject):
@@ -49,6 +60,7 @@ class Inspection(QObject):
         self.jobs = Jobs(self, cores=1)
         self.jobs.failed.connect(self._fail)
         self._ghosts = ghosts
+        self._both_engines = False  # the rival is the controller itself, and follows it
         self._prepared: set[tuple[str, str]] = set()
 
     @property
@@ -71,49 +83,69 @@ class Inspection(QObject):
     def value(self, knob: str, step: int = 0) -> float:
         """What a knob is set to at a step."""
         assert self.controller
-        known = self.controller.task.knobs[knob]
-        earliest = step if known.momentary else 0
-        made = [change for change in self.case.changes if change.knob == knob and earliest <= change.step <= step]
-        return max(made, key=lambda change: change.step).value if made else known.neutral
+        return _value(self.controller.task.knobs[knob], step, (*self.undisturbed.changes, *self.changes))
 
     def show_controller(self, controller: Controller) -> None:
         """Another controller of the same kind of task meets the same changes and the same rival."""
         before, self.controller = self.controller, controller
-        same_kind = before is not None and before.task.kind == controller.task.kind
-        if not (before and same_kind and before.task.sensors == controller.task.sensors):
-            self.undisturbed, self.changes, self.rival = controller.task.showcase(), (), None
+        if before is None or before.task.kind != controller.task.kind:
+            self.undisturbed, self.changes = controller.task.showcase(), ()
+            self.rival, self._both_engines = None, False
             self.clock.seek(0)
-        elif self.rival and self.rival.genome is before.genome:  # one controller on both engines
+        knobs = controller.task.knobs  # it may have fewer sensors
+        self.changes = tuple(change for change in self.changes if change.value <= knobs[change.knob].high)
+        if self._both_engines:
             self.rival = self._on_other_engine()
+        self._simulate()
         self.controller_changed.emit()
         self.rival_changed.emit()
         self.case_changed.emit()
-        self._simulate()
 
     def set_engine(self, engine: str) -> None:
         assert self.controller
+        if self.rival:
+            self.rival = on_engine(self.rival, engine)
         self.show_controller(on_engine(self.controller, engine))
 
-    def compare(self, rival: Controller | None) -> None:
-        self.rival = rival
-        self.rival_changed.emit()
+    def compare(self, rival: Controller | None, both_engines: bool = False) -> None:
+        assert self.controller
+        if rival and rival.task.kind != self.controller.task.kind:
+            raise UserError(
+                f'"{rival.name}" controls the {rival.task.title.lower()}, so it cannot be compared with a controller '
+                f"of the {self.controller.task.title.lower()}."
+            )
+        self.rival, self._both_engines = rival, both_engines
         self._simulate()
+        self.rival_changed.emit()
 
     def compare_engines(self) -> None:
-        self.compare(self._on_other_engine())
+        self.compare(self._on_other_engine(), both_engines=True)
+
+    def set_knobs(self, values: Mapping[str, float], step: int = 0) -> None:
+        """Like `change`, but a knob that is put back to what it would be anyway loses its change."""
+        assert self.controller
+        knobs = self.controller.task.knobs
+        changes = [change for change in self.changes if change.knob not in values or change.step != step]
+        for knob, value in values.items():
+            if value != _value(knobs[knob], step, (*self.undisturbed.changes, *changes)):
+                changes.append(Change(knob=knob, value=value, step=step))
+        if set(changes) != set(self.changes):
+            self.set_case(Case(seed=self.undisturbed.seed, changes=tuple(changes)))
 
     def change(self, *changes: Change) -> None:
         """Add changes. One to the same knob at the same step replaces the earlier one."""
         self.set_case(Case(seed=self.undisturbed.seed, changes=self.changes).changed(*changes))
 
     def remove(self, *changes: Change) -> None:
-        self.set_case(Case(seed=self.undisturbed.seed, changes=tuple(c for c in self.changes if c not in changes)))
+        gone = set(changes)
+        self.set_case(Case(seed=self.undisturbed.seed, changes=tuple(c for c in self.changes if c not in gone)))
 
     def reset(self) -> None:
         self.remove(*self.changes)
 
     def set_seed(self, seed: int | None) -> None:
-        self.set_case(Case(seed=seed, changes=self.changes))
+        if seed != self.undisturbed.seed:
+            self.set_case(Case(seed=seed, changes=self.changes))
 
     def set_case(self, case: Case) -> None:
         """Take a case's seed and changes. Raises `UserError`, and changes nothing, if the task cannot run it."""
@@ -133,9 +165,16 @@ class Inspection(QObject):
         task = self.controller.task
         return on_engine(self.controller, task.reference_engine if task.engine == FAST else FAST)
 
+    def _ghost_case(self) -> Case:
+        """A person who takes the controls flies against the controller in the same conditions."""
+        assert self.controller
+        cockpit = view_of(self.controller.task).cockpit
+        unflown = [change for change in self.changes if not cockpit or change.knob != cockpit.knob]
+        return self.undisturbed.changed(*unflown) if len(unflown) < len(self.changes) else self.undisturbed
+
     def _simulate(self) -> None:
         controllers = [controller for controller in (self.controller, self.rival) if controller]
-        ghost_case = self.undisturbed if self._ghosts and self.changes else None
+        ghost_case = self._ghost_case() if self._ghosts and self.changes else None
         known = [(e.controller, replay) for e in self.episodes for replay in (e.replay, e.ghost) if replay]
         self.jobs.submit(partial(self._run, controllers, self.case, ghost_case, known), self._show)
 
@@ -158,6 +197,8 @@ class Inspection(QObject):
                 task.prepare(workers)
                 self._prepared.add((task.kind, task.engine))
             self.activity_changed.emit(f"Simulating on {task.engine}…")
+            if task.engine != FAST:  # wait for the process to be free, so that superseded episodes never queue up
+                workers.gather([workers.processes.submit(int)], lambda: 0.0)
             return task.replay(controller.network, controller.genome, case, workers)
 
         return tuple(Episode(c, replay(c, case), ghost_case and replay(c, ghost_case)) for c in controllers)

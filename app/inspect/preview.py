@@ -1,0 +1,43 @@
+"""A compact, looping view of a controller, with its task's main sliders."""
+
+from PySide6.QtWidgets import QWidget
+
+from app.inspect.knobs import KnobControl, control_for
+from app.inspect.session import Inspection
+from app.views.registry import view_of
+from app.views.viewport import Viewport
+from app.widgets import column, row
+from sim.controllers.controller import Controller
+
+
+class Preview(QWidget):
+    """Call `shutdown` when done."""
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.inspection = Inspection(self, ghosts=False)
+        self.viewport = Viewport(self.inspection)
+        self.controls: dict[str, KnobControl] = {}
+        self._sliders = row(gap=16)
+        self.setLayout(column((self.viewport, 1), self._sliders))
+        self.inspection.case_changed.connect(self._refresh)
+        self.inspection.clock.play()
+
+    def show_controller(self, controller: Controller) -> None:
+        """The sliders stay as they are, if the task is of the same kind."""
+        knobs = [controller.task.knobs[name] for name in view_of(controller.task).sliders]
+        if knobs != [control.knob for control in self.controls.values()]:
+            for control in self.controls.values():
+                control.hide()
+                control.deleteLater()
+            self.controls = {knob.name: control_for(knob, self.inspection) for knob in knobs}
+            for control in self.controls.values():
+                self._sliders.addWidget(control, 1)
+        self.inspection.show_controller(controller)
+
+    def shutdown(self) -> None:
+        self.inspection.shutdown()
+
+    def _refresh(self) -> None:
+        for control in self.controls.values():
+            control.refresh()

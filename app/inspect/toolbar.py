@@ -1,0 +1,96 @@
+"""The Inspect page's top line: whose replay it is, on which engine, and the menus."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QSizePolicy, QWidget
+
+from app.inspect.filing import Filing
+from app.inspect.flight import Flight
+from app.theme import theme
+from app.views.registry import view_of
+from app.widgets import button, label, plain, row
+from sim.task import FAST
+
+
+class Toolbar(QWidget):
+    def __init__(self, filing: Filing, flight: Flight) -> None:
+        super().__init__()
+        self.inspection = inspection = filing.inspection
+        self._filing = filing
+        self.title = label(role="heading")
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.engine = QComboBox(toolTip="The engine that simulates the replay", accessibleName="Engine")
+        self.engine.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.fly = button(
+            "Fly it yourself",
+            lambda: flight.stop() if flight.cockpit else flight.start(),
+            tip="Take the controls, against this controller's ghost",
+        )
+        self.commands: dict[str, QAction] = {}
+        self.open = self._menu_button(
+            "Open",
+            "open",
+            {
+                "Open a controller…": lambda: filing.open_controller(inspection.show_controller),
+                "Open a perturbation…": filing.load_perturbation,
+            },
+        )
+        self.compare = self._menu_button(
+            "Compare",
+            "copy",
+            {
+                "With the other engine": inspection.compare_engines,
+                "With a controller file…": lambda: filing.open_controller(inspection.compare),
+                "With whatever I open next": lambda: inspection.compare(inspection.controller),
+                "Stop comparing": lambda: inspection.compare(None),
+            },
+        )
+        self.save = self._menu_button(
+            "Save",
+            "save",
+            {
+                "Picture…": filing.save_picture,
+                "MP4 video…": partial(filing.save_video, ".mp4"),
+                "GIF animation…": partial(filing.save_video, ".gif"),
+                "Traces as CSV…": filing.save_traces,
+                "Perturbation…": filing.save_perturbation,
+                "Controller…": filing.save_controller,
+            },
+        )
+        menus = self.compare, self.open, self.save
+        self.setLayout(row((self.title, 1), self.fly, label("Engine", "muted"), self.engine, *menus))
+
+        self.engine.textActivated.connect(inspection.set_engine)
+        flight.flying_changed.connect(lambda flying: self.fly.setText("Stop flying" if flying else "Fly it yourself"))
+        inspection.controller_changed.connect(self._show_controller)
+        for signal in (inspection.rival_changed, inspection.replayed, filing.jobs.busy_changed):
+            signal.connect(self._enable)
+
+    def _menu_button(self, title: str, icon: str, commands: dict[str, Callable[[], object]]) -> QPushButton:
+        made = QPushButton(title)
+        theme.set_icon(made, icon)
+        menu = QMenu(made)
+        for text, act in commands.items():
+            self.commands[text] = menu.addAction(text, act)
+        made.setMenu(menu)
+        return made
+
+    def _show_controller(self) -> None:
+        controller = self.inspection.controller
+        assert controller
+        task = controller.task
+        self.title.setText(f"{controller.name} · {controller.network.title}")
+        self.title.setToolTip(plain(self.title.text()))
+        self.engine.clear()
+        self.engine.addItems([FAST, task.reference_engine])
+        self.engine.setCurrentText(task.engine)
+        self.fly.setVisible(view_of(task).cockpit is not None)
+
+    def _enable(self) -> None:
+        free = not self._filing.jobs.busy  # another file would cancel the one being saved
+        self.save.setEnabled(free and self.inspection.episode is not None)
+        self.open.setEnabled(free)
+        self.commands["With a controller file…"].setEnabled(free)
+        self.commands["Stop comparing"].setEnabled(self.inspection.rival is not None)

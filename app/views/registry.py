@@ -1,0 +1,56 @@
+"""What the window knows of each task. A new task adds one entry to `VIEWS`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import Qt
+
+from app.views.lander import LanderScene
+from app.views.quadruped.scene import QuadrupedScene
+from app.views.scene import Scene
+from sim.lander.craft import NOZZLES, OBSERVATIONS
+from sim.lander.task import PAPER_FAULT
+from sim.quadruped.body import JOINTS
+from sim.task import Task
+
+
+@dataclass(frozen=True)
+class Cockpit:
+    """How a person takes the controller's place."""
+
+    knob: str  # it overrides the controller's action
+    idle: int  # its value while no key is held
+    keys: dict[Qt.Key, int]
+    help: str
+
+
+@dataclass(frozen=True)
+class TaskView:
+    scene: Callable[[], Scene] = Scene
+    sliders: tuple[str, ...] = ()  # the knobs that the preview offers
+    faults: dict[str, tuple[str, float]] = field(default_factory=dict)  # one-click changes: knob and value, by title
+    cockpit: Cockpit | None = None
+    columns: dict[str, tuple[str, ...]] = field(default_factory=dict)  # what each item of a frame's array is called
+
+
+VIEWS = {
+    "wall": TaskView(
+        QuadrupedScene, sliders=("wall_height",), columns=dict.fromkeys(("angles", "targets", "torques"), JOINTS)
+    ),
+    "lander": TaskView(
+        LanderScene,
+        sliders=tuple(f"thruster_{nozzle.name}" for nozzle in NOZZLES),
+        faults={f"The paper's fault: left at {PAPER_FAULT:.0%}": ("thruster_left", PAPER_FAULT)},
+        cockpit=Cockpit(
+            "manual",
+            idle=0,
+            keys={Qt.Key.Key_Left: 1, Qt.Key.Key_Up: 2, Qt.Key.Key_Right: 3},
+            help="↑ main thruster · ← → lean left and right",
+        ),
+        columns={"observation": OBSERVATIONS, "power": tuple(nozzle.name for nozzle in NOZZLES)},
+    ),
+}
+
+
+def view_of(task: Task) -> TaskView:
+    return VIEWS.get(task.kind, TaskView())
