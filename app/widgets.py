@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from html import escape
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QPushButton, QToolButton, QWidget
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QPushButton, 
 from app.theme import theme
 
 GAP = 8  # px
+Widget = TypeVar("Widget", bound=QWidget)
 
 
 def plain(text: str) -> str:
@@ -26,6 +28,13 @@ def set_role(widget: QWidget, role: str) -> None:
     if widget.property("role") != role:
         widget.setProperty("role", role)
         widget.style().polish(widget)
+
+
+def named(widget: Widget, name: str, tip: str = "") -> Widget:
+    """Give a control the name that screen readers say, and a tooltip."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(plain(tip))
+    return widget
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from app.inspect.session import Inspection
 from app.theme import theme
-from app.widgets import column, icon_button, label, plain, row
+from app.widgets import column, icon_button, label, named, plain, row
 from sim.cases import Change
 from sim.task import Task
 
@@ -26,7 +26,7 @@ class ChangeList(QWidget):
         self.inspection = inspection
         self._rows: list[tuple[str, list[Change]]] = []
         self.title = label(role="muted")
-        self.list = QListWidget(accessibleName="Changes", selectionMode=QListWidget.SelectionMode.NoSelection)
+        self.list = named(QListWidget(), "Changes")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.reset = icon_button("reset", "Undo every change", inspection.reset)
         self.heading = row((self.title, 1), self.reset, gap=0)

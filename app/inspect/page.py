@@ -12,7 +12,7 @@ from app.inspect.session import Inspection
 from app.inspect.toolbar import Toolbar
 from app.inspect.transport import Transport
 from app.views.viewport import Viewport
-from app.widgets import GAP, button, column, empty_state, menu_text, panel, row
+from app.widgets import GAP, button, column, empty_state, menu_text, named, panel, row
 from sim.controllers.controller import Controller
 
 PANEL_WIDTH = 40  # characters
@@ -26,7 +26,8 @@ class InspectPage(QWidget):
         self.inspection = Inspection(self)
         self.viewport = Viewport(self.inspection)
         self.transport = Transport(self.inspection.clock)
-        self.follow = QCheckBox("Follow", checked=True, toolTip="Keep the camera on the robot (F)")
+        self.follow = named(QCheckBox("Follow"), "Follow", "Keep the camera on the robot (F)")
+        self.follow.setChecked(True)
         self.perturb = PerturbPanel(self.inspection)
         self.flight = Flight(self.viewport)
         self.filing = Filing(self.viewport)

@@ -12,7 +12,7 @@ from app.inspect.knobs import KnobControl, control_for
 from app.inspect.session import Inspection
 from app.theme import theme
 from app.views.registry import view_of
-from app.widgets import button, column, icon_button, label, panel, row, set_role
+from app.widgets import button, column, icon_button, label, named, panel, row, set_role
 from sim.cases import Case, Knob
 from sim.controllers.activity import layout
 from sim.controllers.controller import Controller
@@ -38,15 +38,15 @@ class PerturbPanel(QWidget):
         super().__init__()
         self.inspection = inspection
         self.controls: dict[str, KnobControl] = {}
-        self.when = QComboBox(accessibleName="When changes act")
+        self.when = named(QComboBox(), "When", "When the next change starts to act")
         self.when.addItems(["From the start", "From the playhead on"])
-        self.seed = QLineEdit(placeholderText="none", accessibleName="Seed")
-        self.seed.setToolTip("Draws the start. Without one, the task's exact start is used.")
+        self.seed = named(QLineEdit(placeholderText="none"), "Seed", "Draws the start. None is the task's exact start.")
         self.next_seed = icon_button("right", "The next seed", self._take_next_seed)
         self.problem = label(role="error", wrap=True)
         self.problem.hide()
         self.changes = ChangeList(inspection)
-        self._scroll = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(
             column(
@@ -115,7 +115,8 @@ class PerturbPanel(QWidget):
 
 
 def _folding(title: str, body: QWidget, unfolded: bool) -> list[QWidget]:
-    header = QToolButton(text=title, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    header = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    header.setText(title)
     header.setStyleSheet("font-weight: 600")
 
     def unfold(shown: bool) -> None:

@@ -201,7 +201,7 @@ class Inspection(QObject):
                 workers.gather([workers.processes.submit(int)], lambda: 0.0)
             return task.replay(controller.network, controller.genome, case, workers)
 
-        return tuple(Episode(c, replay(c, case), ghost_case and replay(c, ghost_case)) for c in controllers)
+        return tuple(Episode(c, replay(c, case), replay(c, ghost_case) if ghost_case else None) for c in controllers)
 
     def _show(self, episodes: tuple[Episode, ...]) -> None:
         self.episodes = episodes

@@ -10,7 +10,7 @@ from app.inspect.filing import Filing
 from app.inspect.flight import Flight
 from app.theme import theme
 from app.views.registry import view_of
-from app.widgets import button, label, plain, row
+from app.widgets import button, label, named, plain, row
 from sim.task import FAST
 
 
@@ -21,7 +21,7 @@ class Toolbar(QWidget):
         self._filing = filing
         self.title = label(role="heading")
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.engine = QComboBox(toolTip="The engine that simulates the replay", accessibleName="Engine")
+        self.engine = named(QComboBox(), "Engine", "The engine that simulates the replay")
         self.engine.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.fly = button(
             "Fly it yourself",

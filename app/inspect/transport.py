@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QSlider, QWidget
 
 from app.inspect.clock import Clock
 from app.theme import theme
-from app.widgets import icon_button, label, row
+from app.widgets import icon_button, label, named, row
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 LEAP = 10  # steps, with Shift held
@@ -21,10 +21,11 @@ class Transport(QWidget):
         self.play = icon_button("play", "Play or pause (Space)", clock.toggle)
         self.back = icon_button("left", "One step back (← or ,)", lambda: clock.step_by(-1))
         self.forward = icon_button("right", "One step on (→ or .)", lambda: clock.step_by(1))
-        self.scrubber = QSlider(Qt.Orientation.Horizontal, accessibleName="Playhead", pageStep=50)
+        self.scrubber = named(QSlider(Qt.Orientation.Horizontal), "Playhead")
+        self.scrubber.setPageStep(LEAP)
         self.time = label(role="muted")
         self.time.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.speed = QComboBox(toolTip="Speed (− and +)", accessibleName="Speed")
+        self.speed = named(QComboBox(), "Speed", "Speed (− and +)")
         self.speed.addItems([f"{speed:g}×" for speed in SPEEDS])
         self.setLayout(row(self.back, self.play, self.forward, (self.scrubber, 1), self.time, self.speed, gap=4))
 

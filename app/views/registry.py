@@ -20,7 +20,7 @@ class Cockpit:
 
     knob: str  # it overrides the controller's action
     idle: int  # its value while no key is held
-    keys: dict[Qt.Key, int]
+    keys: dict[int, int]  # actions, by Qt.Key
     help: str
 
 

@@ -54,8 +54,8 @@ class Arena:
 
 def rotate(turn: NDArray[np.floating], vectors: ArrayLike) -> NDArray[np.float64]:
     """Turn vectors (..., 3) by quaternions (..., 4), w first."""
-    axis = turn[..., 1:]
-    return vectors + 2 * np.cross(axis, np.cross(axis, vectors) + turn[..., :1] * np.asarray(vectors))
+    axis, vectors = turn[..., 1:], np.asarray(vectors, float)
+    return vectors + 2 * np.cross(axis, np.cross(axis, vectors) + turn[..., :1] * vectors)
 
 
 def build(shot: Shot, step: int) -> Arena:
