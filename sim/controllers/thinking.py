@@ -75,9 +75,9 @@ def _think_layered(brains: Brains, minds: Minds, outputs: Memory) -> None:
 
 @kernel
 def _sum_inputs(layer: Any, weights: Floats, start: int, values: Floats) -> None:
-    done = 0
-    while (left := layer.gates * layer.units - done) > 0:
-        if left > NARROW * WIDTH:
+    done, width = 0, layer.gates * layer.units
+    while done < width:
+        if width - done > NARROW * WIDTH:
             store(values, layer.sums + done, _weigh(layer, weights, start + done, values, wide_zeros()))
             done += BLOCK * WIDTH
         else:

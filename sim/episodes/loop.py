@@ -83,9 +83,8 @@ def _refill(crew: Crew, batch: Batch, score: Memory) -> None:
 def _apply_changes(crew: Crew, batch: Batch, steps: Memory) -> None:
     if len(batch.changes) > len(batch.cases):
         for lane in range(WIDTH):
-            while (
-                crew.minds.genome[lane] >= 0 and (change := batch.changes[crew.next_change[lane]]).step <= steps[lane]
-            ):
+            while crew.minds.genome[lane] >= 0 and batch.changes[crew.next_change[lane]].step <= steps[lane]:
+                change = batch.changes[crew.next_change[lane]]
                 crew.memory[change.row, lane] = change.value
                 crew.next_change[lane] += 1
 

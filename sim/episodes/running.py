@@ -31,6 +31,7 @@ def simulator_of(task: Task) -> Simulator:
 def evaluate(task: Task, network: Network, genomes: Genomes, cases: Sequence[Case], workers: Workers | None) -> Scores:
     if not len(genomes) or not cases:
         raise UserError("There is nothing to evaluate: give at least one controller and one case.")
+    task.require_engine()
     if workers and task.engine != FAST:
         return _scores(task, _score_in_processes(task, network, genomes, cases, workers))
     packed = pack(network, genomes, len(task.sensors), len(task.actuators))
@@ -43,6 +44,7 @@ def evaluate(task: Task, network: Network, genomes: Genomes, cases: Sequence[Cas
 
 
 def replay(task: Task, network: Network, genome: Genome, case: Case, workers: Workers | None) -> Replay:
+    task.require_engine()
     if workers and task.engine != FAST:
         task.check(case)
         return workers.gather([workers.processes.submit(replay, task, network, genome, case, None)], lambda: 0.0)[0]

@@ -2,6 +2,7 @@
 
 Kernels are ordinary scalar code over `Lanes`, which holds one float32 for each of `WIDTH` worlds. Nothing here mixes
 lanes except `any_lane` and `largest`, which may only be used to skip work that would change nothing.
+Avoid `:=` in kernels: Numba often fails to type it.
 """
 
 from sim.lanes.compiling import entry, kernel, routine, template

@@ -1,4 +1,4 @@
-"""Access to plain one-dimensional arrays from kernels. No index is checked."""
+"""Access to contiguous arrays from kernels, by flat index. No index is checked."""
 
 from typing import Any
 

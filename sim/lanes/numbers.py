@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model, type_callable
 
 CPU_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 VECTOR_BITS = 512 if "+avx512f" in CPU_FEATURES else 256 if "+avx" in CPU_FEATURES else 128
@@ -72,6 +72,11 @@ def widen(context: Any, builder: Any, value: Any, kind: Any) -> Any:
         return value
     first = builder.insert_element(FLOATS(ir.Undefined), context.cast(builder, value, kind, types.float32), INT32(0))
     return builder.shuffle_vector(first, first, ir.VectorType(INT32, WIDTH)([0] * WIDTH))
+
+
+@lower_cast(types.Number, lanes)
+def _cast(context: Any, builder: Any, given: Any, _: Machine, value: Any) -> Any:
+    return widen(context, builder, value, given)
 
 
 def _split(context: Any, builder: Any, signature: Any, arguments: Sequence[Any]) -> Iterator[list[Any]]:

@@ -1,6 +1,7 @@
 """The wall-crossing task: its settings, its cases and what can be perturbed."""
 
 from functools import cache
+from importlib.util import find_spec
 from math import pi
 from typing import TYPE_CHECKING, Literal
 
@@ -96,6 +97,10 @@ class WallTask(Task, kind="wall", title="Wall-crossing quadruped"):
 
     def showcase(self) -> Case:
         return Case.of(wall_height=0.02)
+
+    def require_engine(self) -> None:
+        if self.engine == "ode" and find_spec("ode") is None:
+            raise UserError("The ode engine needs PyODE, which is not installed. Run scripts/start, which adds it.")
 
     def simulator(self) -> "Simulator":
         from sim.quadruped.simulator import WallSimulator

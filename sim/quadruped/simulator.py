@@ -1,0 +1,145 @@
+"""Joins the quadruped's kernels to the episode loop, and sets up its first state."""
+
+from collections.abc import Sequence
+from math import atan2, cos, sin, sqrt
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.cases import Case
+from sim.controllers.packing import Brains
+from sim.episodes.batch import Batch, Crew
+from sim.episodes.loop import run_episodes
+from sim.episodes.simulator import Reference, Simulator
+from sim.lanes import Memory, entry, kernel, opener
+from sim.quadruped.body import BODY_COUNT, EAR_MASS, EAR_SIZE, LEG_CORNERS, START_HEIGHT, Body
+from sim.quadruped.fast.collision import collide, note_wall
+from sim.quadruped.fast.constraints import constrain
+from sim.quadruped.fast.dynamics import integrate, launch
+from sim.quadruped.fast.scratch import World
+from sim.quadruped.fast.solver import solve
+from sim.quadruped.motors import drive
+from sim.quadruped.sensing import WORST_FITNESS, sense
+from sim.quadruped.state import Constants, Frame, RigidBody, State
+from sim.quadruped.task import WallTask
+
+open_world = opener(World)
+UNCAPPED = 1e6  # N m
+
+
+@kernel
+def _observe(world: World) -> None:
+    sense(world)
+    note_wall(world)
+
+
+@kernel
+def _move(world: World, tables: Memory) -> None:
+    collide(world)
+    launch(world)
+    constrain(world)
+    solve(world)
+    integrate(world)
+
+
+@entry
+def _run(crew: Crew, batch: Batch, brains: Brains, by_hand: bool) -> bool:
+    return run_episodes(open_world(crew.memory), crew, batch, brains, by_hand, _observe, drive, _move)
+
+
+@entry
+def step_once(memory: Memory) -> None:
+    """Move each lane's `State` by one step, under the torques that it holds."""
+    world = open_world(memory)
+    sense(world)
+    world.score.done = 0.0
+    _move(world, memory)
+
+
+class WallSimulator(Simulator):
+    frame, state, world = Frame, State, World
+    run = staticmethod(_run)
+    worst_fitness = WORST_FITNESS
+
+    def __init__(self, task: WallTask) -> None:
+        self.task = task
+        self.max_steps = task.steps
+        self.constants = _constants(task)
+        self.bodies = _standing(task.body)
+
+    def start(self, cases: Sequence[Case], states: NDArray[np.void]) -> None:
+        states["constants"], states["bodies"] = self.constants, self.bodies
+        for case, bodies in zip(cases, states["bodies"], strict=True):
+            if case.seed is not None:
+                self._jitter(bodies, np.random.default_rng(case.seed))
+
+    def _jitter(self, bodies: NDArray[np.void], rng: np.random.Generator) -> None:
+        """Shift the whole robot, and turn it about the vertical."""
+        shift = rng.uniform(-1, 1, 3) * self.task.jitter_distance / sqrt(3)
+        turn = rng.uniform(-1, 1) * self.task.jitter_angle
+        bodies["position"] = (
+            bodies["position"] @ [[cos(turn), sin(turn), 0], [-sin(turn), cos(turn), 0], [0, 0, 1]] + shift
+        )
+        bodies["orientation"] = [_heading(2 * atan2(z, w) + turn) for w, _, _, z in bodies["orientation"]]
+
+    def leaders(self, cases: Sequence[Case]) -> list[int]:
+        """Cases that differ only in the wall's height follow the tallest."""
+        heights = [case.at_start().get("wall_height", 0.0) for case in cases]
+        families = [
+            (case.seed, *(change for change in case.changes if change.knob != "wall_height" or change.step))
+            for case in cases
+        ]
+        tallest = {families[index]: index for index in sorted(range(len(cases)), key=heights.__getitem__)}
+        unchanging = [not any(change.step for change in case.changes) for case in cases]
+        return [tallest[family] if unchanging[index] else index for index, family in enumerate(families)]
+
+    def open_reference(self, case: Case, state: Any) -> Reference:
+        from sim.quadruped.ode_engine import OdeWorld
+
+        return OdeWorld(self.task, state)
+
+
+def _heading(angle: float) -> tuple[float, float, float, float]:
+    return cos(angle / 2), 0, 0, sin(angle / 2)
+
+
+def _standing(body: Body) -> NDArray[np.void]:
+    """At rest in the air, with straight, level legs."""
+    bodies = np.zeros(BODY_COUNT, RigidBody.dtype())
+    bodies[0]["position"], bodies[0]["orientation"] = (0, 0, START_HEIGHT), _heading(0)
+    for leg, (forward, left) in enumerate(LEG_CORNERS):
+        for link in range(2):
+            out = body.head_size / 2 + body.segment_length * (link + 0.5) / sqrt(2)
+            segment = bodies[1 + 2 * leg + link]
+            segment["position"] = forward * out, left * out, START_HEIGHT - body.head_size / 2
+            segment["orientation"] = _heading(atan2(left, forward))
+    return bodies
+
+
+def _constants(task: WallTask) -> NDArray[np.void]:
+    body = task.body
+    ranges, stops = np.array(body.ranges), np.array(body.stops)
+    cubes = (body.head_mass * body.head_size**2 + len(body.ears) * EAR_MASS * EAR_SIZE**2) / 6
+    ears = EAR_MASS * sum(y * y for y in body.ears)
+    length, width = body.segment_length**2, body.segment_width**2
+    values = {
+        "head": (body.head_mass + len(body.ears) * EAR_MASS, cubes + ears, -ears),
+        "segment": tuple(body.segment_mass * np.array([1, (length + width) / 12, (width - length) / 12])),
+        "half_head": body.head_size / 2,
+        "half_length": body.segment_length / 2,
+        "half_width": body.segment_width / 2,
+        "half_ear": EAR_SIZE / 2 if body.ears else 0,
+        "lowest_target": ranges[:, 0],
+        "travel": ranges[:, 1] - ranges[:, 0],
+        "low_stop": stops[:, 0],
+        "high_stop": stops[:, 1],
+        "least_torque": -body.max_torque if body.cap_negative_torque else -UNCAPPED,
+        "most_torque": body.max_torque,
+        "spring": body.spring,
+        "damper": body.damper,
+        "mending": task.erp / task.time_step,
+        "softness": task.cfm / task.time_step,
+        "last_step": task.steps,
+    }
+    return np.array(tuple(values[name] for name in Constants.dtype().names or ()), Constants.dtype())
