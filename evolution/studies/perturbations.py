@@ -5,7 +5,7 @@ from pathlib import Path
 import tomli_w
 
 from evolution.studies.files import read_document, write_text
-from evolution.studies.sweeps import plain
+from evolution.studies.paths import plain
 from sim.cases import Case
 from sim.parsing import parse
 

@@ -1,0 +1,228 @@
+"""Runs a study. The commands, the API and the window's thread all host this."""
+
+import json
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from math import inf
+from pathlib import Path
+from time import monotonic, sleep
+
+from evolution.studies.database import check_integrity
+from evolution.studies.environment import check_can_continue, physics
+from evolution.studies.hosts import Cluster, Cores, Dropped, Host
+from evolution.studies.locking import sole_writer
+from evolution.studies.progress import Pace, Phase, Progress
+from evolution.studies.rows import RunInfo, Status
+from evolution.studies.saver import Saver
+from evolution.studies.slices import Job, Slice
+from evolution.studies.study import Study
+from sim.errors import UserError
+from sim.workers import Workers
+
+TICK = 0.05  # s
+REPORT_GAP = 0.2  # s
+GRACE = 0.75  # s beyond its length that a slice gets to end when its run is stopped
+WANTED = (Status.WAITING, Status.RUNNING)
+Ids = Iterable[int] | None  # None means every run
+
+
+@dataclass
+class Flight:
+    """A slice that is under way."""
+
+    run: int
+    began: float
+    among: int  # how many runs shared the host
+    deadline: float = inf
+
+
+class Runner:
+    """`run` blocks. The other methods return at once, and may be called from any thread or a signal handler.
+
+    An order that is given while `run` is not going takes effect when it is next called. `report` is called in `run`'s
+    thread, about five times a second.
+    """
+
+    def __init__(
+        self,
+        path: str | Path,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        report: Callable[[Progress], None] | None = None,
+    ) -> None:
+        self.study, self.workers, self.scheduler, self.report = Study(path), workers, scheduler, report
+        self._orders: deque[tuple[tuple[Status, ...], Status, set[int] | None]] = deque()
+        self._stopping = False
+
+    def pause(self, runs: Ids = None) -> None:
+        self._order(WANTED, Status.PAUSED, runs)
+
+    def resume(self, runs: Ids = None) -> None:
+        self._order((Status.PAUSED,), Status.WAITING, runs)
+
+    def cancel(self, runs: Ids = None) -> None:
+        """Finished generations are kept, and `retry` goes on from them."""
+        self._order((*WANTED, Status.PAUSED), Status.CANCELLED, runs)
+
+    def retry(self, runs: Ids = None) -> None:
+        """Carry failed and cancelled runs on from their last checkpoints."""
+        self._order((Status.FAILED, Status.CANCELLED), Status.WAITING, runs)
+
+    def stop(self) -> None:
+        """Make `run` save every finished generation and return. Unfinished runs go on at the next `run`."""
+        self._stopping = True
+
+    @property
+    def has_orders(self) -> bool:
+        """Whether an order came too late for the last `run`."""
+        return bool(self._orders)
+
+    def run(self, linger: bool = False) -> Progress:
+        """Run until nothing is waiting. With `linger`, also stay, as the study's writer, while any run is paused."""
+        with ExitStack() as stack:
+            stack.callback(setattr, self, "_stopping", False)
+            stack.enter_context(sole_writer(self.study.path))
+            check_integrity(self.study.path)
+            self._runs = {run.id: run for run in self.study.runs()}
+            self._flights: dict[Future[Slice], Flight] = {}
+            self._checkpoints: dict[int, bytes] = {}  # of unfinished runs; they are newer than the file's
+            self._settings: dict[str, str] = {}
+            self._checked: set[int] = set()
+            self._landed: set[int] = set()
+            self._pace, self._reported = Pace(), -inf
+            self.saver = stack.enter_context(closing(Saver(self.study)))
+            self._report(Phase.PREPARING)
+            with suppress(Dropped):
+                self._take_orders(everything=True)
+                self._fly(stack.enter_context(closing(self._open_host())), linger)
+        return self._report(Phase.STOPPED, now=True)
+
+    def _order(self, old: tuple[Status, ...], new: Status, runs: Ids) -> None:
+        self._orders.append((old, new, None if runs is None else set(runs)))
+
+    def _open_host(self) -> Host:
+        return Cluster(self.scheduler) if self.scheduler else Cores(self.workers, self._settings.values())
+
+    def _take_orders(self, everything: bool = False) -> None:
+        if not self._orders and not everything:
+            return
+        while self._orders:
+            old, new, ids = self._orders.popleft()
+            for run in list(self._runs.values()):
+                if run.status in old and (ids is None or run.id in ids):
+                    self._update(run.id, status=new, error="")
+        wanted = [run for run in self._runs.values() if run.status in WANTED]
+        self._queue = [run.id for run in sorted(wanted, key=lambda run: run.replicate)]  # each treatment's first, first
+        for run in wanted:
+            if run.id not in self._checked:
+                check_can_continue(self.study, run)
+                self._checked.add(run.id)
+        for name in dict.fromkeys(run.treatment for run in wanted if run.treatment not in self._settings):
+            self._prepare(name)
+
+    def _prepare(self, name: str) -> None:
+        treatment = self.study.treatment(name)
+        if not self.scheduler:
+            phase = Phase.PREPARING if treatment.task.compiled() else Phase.COMPILING
+
+            def watch(_: float) -> None:
+                self._report(phase)
+                if self._stopping:
+                    raise Dropped
+
+            self._report(phase, now=phase is Phase.COMPILING)
+            with Workers(1, watch) as workers:
+                treatment.task.prepare(workers)
+        self._settings[name] = json.dumps(self.study.settings(name))
+        self._pace.episodes[name] = treatment.episodes_per_generation
+
+    def _fly(self, host: Host, linger: bool) -> None:
+        try:
+            while True:
+                self._take_orders()
+                active = [] if self._stopping else self._queue[: host.slots()]
+                self._launch(host, active)
+                self.saver.tick()
+                if self._flights:
+                    self._report(Phase.RUNNING)
+                    for future in wait(self._flights, TICK, FIRST_COMPLETED).done:
+                        self._land(host, future)
+                elif self._stopping or not (self._queue or (linger and self._any_paused())):
+                    return
+                else:
+                    self._report(Phase.NO_WORKERS if self._queue else Phase.PAUSED)
+                    sleep(TICK)
+        finally:
+            for run in [run for run in self._runs.values() if run.status is Status.RUNNING]:
+                self._update(run.id, status=Status.WAITING)
+
+    def _any_paused(self) -> bool:
+        return any(run.status is Status.PAUSED for run in self._runs.values())
+
+    def _launch(self, host: Host, active: list[int]) -> None:
+        now = monotonic()
+        for future, flight in list(self._flights.items()):
+            if not self._stopping and self._runs[flight.run].status in WANTED:
+                flight.deadline = inf
+            elif now > flight.deadline:  # it is inside one long generation
+                host.drop(future)
+                del self._flights[future]
+            else:
+                flight.deadline = min(flight.deadline, now + host.slice_seconds + GRACE)
+        flying = {flight.run for flight in self._flights.values()}
+        for rank, run_id in enumerate(active):
+            if run_id not in flying and len(self._flights) < len(active):
+                run = self._runs[run_id]
+                if run.status is not Status.RUNNING:
+                    run = self._update(run_id, status=Status.RUNNING)
+                checkpoint = self._checkpoints.get(run_id) or (self.study.checkpoint(run) if run.generations else None)
+                task = self.study.treatment(run.treatment).task
+                job = Job(run, self._settings[run.treatment], physics(task), checkpoint, host.slice_seconds)
+                self._flights[host.submit(job, rank, len(active))] = Flight(run_id, now, len(active))
+        flying = {flight.run for flight in self._flights.values()}
+        for run_id in self._landed - flying:
+            if self._runs[run_id].status is Status.RUNNING:
+                self._update(run_id, status=Status.WAITING)
+        self._landed.clear()
+
+    def _land(self, host: Host, future: Future[Slice]) -> None:
+        flight = self._flights.pop(future)
+        run = self._runs[flight.run]
+        self._landed.add(run.id)
+        try:
+            done = host.result(future)
+        except Dropped:
+            return
+        except Exception as error:  # whatever befalls one run, the others go on
+            reason = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+            self._end(run.id, Status.FAILED, reason)
+            return
+        self._pace.add(run.treatment, len(done.records), (monotonic() - flight.began) / flight.among)
+        self._checkpoints[run.id] = done.checkpoint
+        run = self._update(run.id, generations=done.start + len(done.records), seconds=done.records[-1]["seconds"])
+        self.saver.add(run, done)
+        if run.generations >= run.target:
+            del self._checkpoints[run.id]
+            self._end(run.id, Status.DONE)
+
+    def _end(self, run: int, status: Status, error: str = "") -> None:
+        self._update(run, status=status, error=error)
+        with suppress(ValueError):
+            self._queue.remove(run)
+
+    def _update(self, run: int, **changes: object) -> RunInfo:
+        self._runs[run] = self._runs[run].changed(**changes)
+        self.saver.add(self._runs[run])
+        return self._runs[run]
+
+    def _report(self, phase: Phase, now: bool = False) -> Progress:
+        if now or monotonic() - self._reported >= REPORT_GAP:
+            runs = tuple(self._runs.values())
+            self.progress = Progress(phase, runs, self._pace.seconds_for(run for run in runs if run.status in WANTED))
+            self._reported = monotonic()
+            if self.report:
+                self.report(self.progress)
+        return self.progress
