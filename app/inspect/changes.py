@@ -1,6 +1,6 @@
 """The list of what has been done to the episode."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
@@ -28,6 +28,7 @@ class ChangeList(QWidget):
         self.title = label(role="muted")
         self.list = named(QListWidget(), "Changes")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setIconSize(QSize(12, 12))
         self.reset = icon_button("reset", "Undo every change", inspection.reset)
         self.heading = row((self.title, 1), self.reset, gap=0)
         self.setLayout(column(self.heading, self.list, gap=2))

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QScrollArea, QToolButton, QWidget
@@ -19,7 +18,7 @@ from sim.controllers.controller import Controller
 from sim.errors import UserError
 from sim.parsing import parse
 
-OPEN_GROUPS = 2
+LONG_GROUP = 6  # knobs: a group with more starts folded
 
 
 def offered_knobs(controller: Controller) -> list[Knob]:
@@ -74,8 +73,9 @@ class PerturbPanel(QWidget):
         self.controls = {knob.name: control_for(knob, self.inspection, self.acts_from) for knob in knobs}
         faults = view_of(self.inspection.controller.task).faults
         parts: list[QWidget] = [button(title, partial(self._apply, *fault)) for title, fault in faults.items()]
-        for index, (group, members) in enumerate(groupby(self.controls.values(), lambda control: control.knob.group)):
-            parts += _folding(group, panel(column(*members, gap=4)), index < OPEN_GROUPS)
+        for group in dict.fromkeys(knob.group for knob in knobs):
+            members = [control for control in self.controls.values() if control.knob.group == group]
+            parts += _folding(group, panel(column(*members, gap=2)), len(members) <= LONG_GROUP)
         content = column(*parts, None, gap=4)
         content.setContentsMargins(0, 0, 6, 0)
         self._scroll.setWidget(panel(content))

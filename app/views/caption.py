@@ -36,8 +36,8 @@ def result_lines(scene: Scene, shot: Shot) -> list[Line]:
 
 def paint_card(
     painter: QPainter, rect: QRectF, corner: Qt.AlignmentFlag, lines: Sequence[Line], size: float = 1
-) -> QRectF:
-    """Lines of text on a plate, which is returned. What does not fit is cut short."""
+) -> None:
+    """Lines of text on a plate. What does not fit is cut short."""
     painter.save()
     font = QFont(painter.font())
     font.setPointSizeF(font.pointSizeF() * size)
@@ -67,9 +67,8 @@ def paint_card(
             painter.drawText(at, text)
             at += QPointF(metrics.horizontalAdvance(text), 0)
     painter.restore()
-    return plate
 
 
 def paint_legend(painter: QPainter, rect: QRectF, colours: dict[str, str]) -> None:
-    pieces = [piece for name, ink in colours.items() for piece in (("● ", ink), (f"{name}  ", theme.colours.muted))]
-    paint_card(painter, rect, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, [pieces], SMALL)
+    lines = [(("● ", ink), (name, theme.colours.muted)) for name, ink in colours.items()]
+    paint_card(painter, rect, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight, lines, SMALL)

@@ -17,7 +17,7 @@ from sim.lander.terrain import terrain
 from sim.results import Replay
 from sim.task import Task
 
-FLOOR, CEILING = 0.8, 15.4  # m: the heights in view, unless the lander climbs higher
+FLOOR, CEILING = -0.4, 15.4  # m: the heights in view, unless the lander climbs higher
 HEADROOM = 1.3  # m kept in view above it
 FAR = 500.0  # m: beyond any view
 FLAME_LENGTHS = {"left": 0.9, "main": 1.7, "right": 0.9}  # m, at full power
@@ -61,6 +61,7 @@ DARK = Look(
 
 
 class LanderScene(Scene):
+    caption_edge = Qt.AlignmentFlag.AlignBottom
     hint = "Scroll to zoom"
 
     def __init__(self) -> None:
@@ -77,7 +78,7 @@ class LanderScene(Scene):
         same = np.isclose(replay.fitness, replay.extras["reward"])
         return reward if same else f"{super().score(task, replay)} · {reward}"
 
-    def paint(self, painter: QPainter, rect: QRectF, shot: Shot, step: int) -> None:
+    def paint(self, painter: QPainter, rect: QRectF, shot: Shot, step: int, draft: bool) -> None:
         look = DARK if theme.dark else LIGHT
         _paint_sky(painter, rect, look)
         painter.save()

@@ -26,15 +26,15 @@ class Picture:
         title = [[("■ ", shot.colour), (shot.title, theme.colours.text)]] if shot.title else []
         return [*title, *(result_lines(self.scene, shot) if self.results else ())]
 
-    def paint(self, painter: QPainter, rect: QRectF, step: int) -> None:
+    def paint(self, painter: QPainter, rect: QRectF, step: int, draft: bool = False) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(rect, QColor(theme.colours.border if self.shots else theme.colours.surface))
         for pane, shot in self.panes(rect):
             painter.save()
             painter.setClipRect(pane)
-            self.scene.paint(painter, pane, shot, step)
+            self.scene.paint(painter, pane, shot, step, draft)
             if lines := self.caption(shot):
-                paint_card(painter, pane, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft, lines)
+                paint_card(painter, pane, self.scene.caption_edge | Qt.AlignmentFlag.AlignLeft, lines)
             painter.restore()
 
     def image(self, size: QSize, step: int, sharpness: float = 1) -> QImage:

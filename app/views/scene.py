@@ -27,10 +27,12 @@ class Scene:
     """This one draws only a background, for a task that has registered no view. A scene's state is its camera."""
 
     hint = ""  # how to use the mouse
+    caption_edge = Qt.AlignmentFlag.AlignTop  # whichever is further from the action; hints take the other
     notice = ""  # why the picture is not the usual one
     following: bool | None = None  # whether the camera follows the robot; None if it cannot
 
-    def paint(self, painter: QPainter, rect: QRectF, shot: Shot, step: int) -> None:
+    def paint(self, painter: QPainter, rect: QRectF, shot: Shot, step: int, draft: bool) -> None:
+        """A draft will soon be painted over, so it may trade sharpness for speed."""
         painter.fillRect(rect, QColor(theme.colours.surface))
 
     def score(self, task: Task, replay: Replay) -> str:

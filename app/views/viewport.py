@@ -55,6 +55,7 @@ class Viewport(QWidget):
         inspection.failed.connect(self._show_failure)
         inspection.replayed.connect(self._compose)
         inspection.clock.moved.connect(self._follow_clock)
+        inspection.clock.changed.connect(self.update)
         inspection.clock.set_awake(False)
         theme.changed.connect(self._compose)
 
@@ -79,12 +80,16 @@ class Viewport(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         began, rect, scene = perf_counter(), QRectF(self.rect()), self.picture.scene
         with QPainter(self) as painter:
-            self.picture.paint(painter, rect, self.inspection.clock.step)
+            clock = self.inspection.clock
+            self.picture.paint(painter, rect, clock.step, draft=clock.playing and clock.step < clock.last)
             edges = Qt.AlignmentFlag
+            free_edge = (edges.AlignTop | edges.AlignBottom) ^ scene.caption_edge
             if self._flight_advice:
-                paint_card(painter, rect, edges.AlignBottom, [[(self._flight_advice, theme.colours.text)]])
+                paint_card(
+                    painter, rect, scene.caption_edge | edges.AlignRight, [[(self._flight_advice, theme.colours.text)]]
+                )
             elif hint := (self.underMouse() and scene.hint) or scene.notice:
-                paint_card(painter, rect, edges.AlignBottom | edges.AlignLeft, [[(hint, theme.colours.muted)]], SMALL)
+                paint_card(painter, rect, free_edge | edges.AlignLeft, [[(hint, theme.colours.muted)]], SMALL)
             if self._shoving:
                 paint_arrow(painter, QLineF(self._shoving[1], self._pointer), QColor(theme.colours.warning))
         self._rested = began + (perf_counter() - began) / PAINT_SHARE

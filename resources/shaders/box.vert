@@ -6,7 +6,6 @@ flat out vec4 reach;
 flat out vec4 colour;
 flat out float lit;
 
-const float NEAR = 0.05, FAR = 100.0;
 const ivec3 STRIP = ivec3(0x287a, 0x02af, 0x31e3);  // bit n says on which side of each axis corner n lies
 
 void main() {
@@ -17,7 +16,5 @@ void main() {
     lit = box.centre.w;
     local = (vec3((STRIP >> gl_VertexID) & 1) * 2.0 - 1.0) * reach.xyz * step(0.0, lit);
     point = box.centre.xyz + rotate(turn, local);
-    vec3 seen = (point - eye.xyz) * mat3(right.xyz, up.xyz, ahead.xyz);
-    float depth = (seen.z * (FAR + NEAR) - 2.0 * FAR * NEAR) / (FAR - NEAR);
-    gl_Position = vec4(seen.x / right.w, -seen.y / up.w, depth, seen.z);
+    gl_Position = project(point);
 }

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor
 
 from app.theme import theme
 from app.views.scene import Shot, frame_at
-from sim.quadruped.body import EAR_SIZE, TARGET_DISTANCE, TARGET_RADIUS, WALL_LENGTH, WALL_THICKNESS, Body
+from sim.quadruped.body import BODY_COUNT, EAR_SIZE, TARGET_DISTANCE, TARGET_RADIUS, WALL_LENGTH, WALL_THICKNESS, Body
 from sim.quadruped.task import WallTask
 
 # As in common.glsl, which also expects the robot's bodies first and then the wall.
@@ -17,6 +17,7 @@ BOX = np.dtype(
     [("centre", "3f4"), ("lit", "f4"), ("turn", "4f4"), ("reach", "3f4"), ("bevel", "f4"), ("colour", "4f4")]
 )
 MAX_BOXES = 240
+CASTERS = BODY_COUNT + 1  # the boxes that cast shadows
 TRAIL_PIECES = 125
 SEE_OVER = 0.25  # m: a taller wall is drawn as glass
 UPRIGHT = (1.0, 0.0, 0.0, 0.0)
@@ -24,9 +25,10 @@ UPRIGHT = (1.0, 0.0, 0.0, 0.0)
 Colour = tuple[float, float, float, float]
 
 
-def rgba(colour: str, alpha: float = 1.0) -> Colour:
+def rgba(colour: str) -> Colour:
+    """From "#rrggbb" or "#aarrggbb"."""
     known = QColor(colour)
-    return known.redF(), known.greenF(), known.blueF(), alpha
+    return known.redF(), known.greenF(), known.blueF(), known.alphaF()
 
 
 @dataclass(frozen=True)
@@ -40,15 +42,14 @@ class Look:
     ghost: Colour
 
 
-LIGHT = Look(*map(rgba, ("#f6f8fc", "#e6ebf2", "#b4bfd0", "#12a572", "#f0a860", "#f4f6fa")), rgba("#8391a8", 0.3))
-DARK = Look(*map(rgba, ("#171b23", "#2f3746", "#566278", "#46c596", "#d9904a", "#d5dbe6")), rgba("#c9d6ee", 0.22))
+LIGHT = Look(*map(rgba, ("#f6f8fc", "#e6ebf2", "#b4bfd0", "#12a572", "#f5ac62", "#dfe5ee", "#4c8391a8")))
+DARK = Look(*map(rgba, ("#171b23", "#343d4e", "#5b6880", "#46c596", "#d9904a", "#d5dbe6", "#38c9d6ee")))
 
 
 @dataclass(frozen=True)
 class Arena:
     boxes: NDArray[np.void]  # those that can be seen through come last
     target: tuple[float, float, float]  # x, y and radius, m
-    reach: float  # m from the head's centre, beyond which the robot casts no shadow
     look: Look
 
 
@@ -77,8 +78,7 @@ def build(shot: Shot, step: int) -> Arena:
         parts.append(ghost)
     if height > SEE_OVER:
         parts.append(glass)
-    reach = body.head_size * 1.3 + 2 * body.segment_length + body.segment_width
-    return Arena(np.concatenate(parts), (*target, TARGET_RADIUS), reach, look)
+    return Arena(np.concatenate(parts), (*target, TARGET_RADIUS), look)
 
 
 def _boxes(
@@ -114,7 +114,7 @@ def _face(body: Body, head: np.void, paint: Colour) -> NDArray[np.void]:
 
 def _flag(target: tuple[float, float], look: Look) -> NDArray[np.void]:
     centres = np.add((*target, 0), ((0, 0, 0.18), (0.055, 0, 0.32)))
-    return _boxes(centres, ((0.008, 0.008, 0.36), (0.11, 0.004, 0.07)), (look.limb, look.goal), 0.002)
+    return _boxes(centres, ((0.008, 0.008, 0.36), (0.11, 0.004, 0.07)), (look.grid, look.goal), 0.002)
 
 
 def _trail(shot: Shot, step: int, paint: Colour) -> NDArray[np.void]:

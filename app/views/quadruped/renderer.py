@@ -1,10 +1,11 @@
-"""Draws boxes on a ground with OpenGL 3.3, in two draw calls.
+"""Draws boxes on a ground with OpenGL 3.3, in three draw calls.
 
 It draws off screen and hands back a picture. The window then needs no OpenGL of its own, which on a software driver
 would make every widget slow to repaint, and the same code serves the view, saved pictures and videos.
 """
 
 from importlib.resources import files
+from math import sqrt
 
 import numpy as np
 import OpenGL
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QCoreApplication, QSize
 from PySide6.QtGui import QImage, QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 
-from app.views.quadruped.arena import BOX, MAX_BOXES, Arena
+from app.views.quadruped.arena import BOX, CASTERS, MAX_BOXES, Arena
 from app.views.quadruped.camera import Lens
 
 OpenGL.ERROR_CHECKING = False  # it doubles the calls, and each call may have to wait for the GIL
@@ -23,6 +24,8 @@ from OpenGL.GL import shaders  # noqa: E402
 HEADER_BYTES = 9 * 16  # the vectors that come before the boxes in common.glsl
 BOX_CORNERS = 14
 SAMPLES = 4
+SOFTWARE = (b"llvmpipe", b"softpipe", b"Basic Render", b"Software")  # in the names of drivers that use the CPU
+DRAFT_PIXELS = 450_000  # the most that such a driver draws for a moving picture
 
 
 class Renderer:
@@ -48,30 +51,37 @@ class Renderer:
         GL.glBindVertexArray(GL.glGenVertexArrays(1))
         GL.glBindBufferBase(GL.GL_UNIFORM_BUFFER, 0, GL.glGenBuffers(1))
         GL.glBufferData(GL.GL_UNIFORM_BUFFER, HEADER_BYTES + MAX_BOXES * BOX.itemsize, None, GL.GL_DYNAMIC_DRAW)
-        self._ground, self._boxes = _program("ground"), _program("box")
+        self._ground, self._shadows, self._boxes = map(_program, ("ground", "shadow", "box"))
         self._drawn, self._resolved = GL.glGenFramebuffers(2)
         self._storage = GL.glGenRenderbuffers(3)
         self._size = QSize()
         GL.glEnable(GL.GL_CULL_FACE)
         GL.glFrontFace(GL.GL_CW)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
-        self.largest = int(GL.glGetIntegerv(GL.GL_MAX_RENDERBUFFER_SIZE))
+        self._software = any(name in GL.glGetString(GL.GL_RENDERER) for name in SOFTWARE)
+        self._largest = int(GL.glGetIntegerv(GL.GL_MAX_RENDERBUFFER_SIZE))
 
-    def draw(self, arena: Arena, lens: Lens, size: QSize) -> QImage:
+    def draw(self, arena: Arena, lens: Lens, size: QSize, draft: bool) -> QImage:
         self._context.makeCurrent(self._surface)
-        size = size.boundedTo(QSize(self.largest, self.largest))
+        if draft and self._software:
+            size = size * min(1, sqrt(DRAFT_PIXELS / (size.width() * size.height())))
+        size = size.boundedTo(QSize(self._largest, self._largest))
         if size != self._size:
             self._resize(size)
         block = _header(arena, lens).tobytes() + arena.boxes.tobytes()
         GL.glBufferSubData(GL.GL_UNIFORM_BUFFER, 0, len(block), block)
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._drawn)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-        for state in (GL.GL_DEPTH_TEST, GL.GL_BLEND, GL.GL_CULL_FACE):
-            GL.glDisable(state)
+        GL.glDisable(GL.GL_DEPTH_TEST)
+        GL.glDisable(GL.GL_BLEND)
         GL.glUseProgram(self._ground)
         GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
-        for state in (GL.GL_DEPTH_TEST, GL.GL_BLEND, GL.GL_CULL_FACE):
-            GL.glEnable(state)
+        GL.glEnable(GL.GL_BLEND)
+        GL.glBlendEquation(GL.GL_MIN)
+        GL.glUseProgram(self._shadows)
+        GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 4, CASTERS)
+        GL.glEnable(GL.GL_DEPTH_TEST)
+        GL.glBlendEquation(GL.GL_FUNC_ADD)
         GL.glUseProgram(self._boxes)
         GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, BOX_CORNERS, len(arena.boxes))
 
@@ -111,4 +121,4 @@ def _program(name: str) -> int:
 def _header(arena: Arena, lens: Lens) -> NDArray[np.float32]:
     camera = np.column_stack((np.vstack((lens.eye, lens.axes)), (0, *lens.spread, lens.distance)))
     look = arena.look
-    return np.vstack((camera, (*arena.target, arena.reach), look.sky, look.ground, look.grid, look.goal), dtype="f4")
+    return np.vstack((camera, (*arena.target, 0), look.sky, look.ground, look.grid, look.goal), dtype="f4")

@@ -53,13 +53,14 @@ class QuadrupedScene(Scene):
         self.notice = f"Side view: {self._renderer}." if self._flat else ""
         self.hint = f"Drag to {'move' if self._flat else 'orbit'} · Scroll to zoom · Drag the robot to shove it"
 
-    def paint(self, painter: QPainter, rect: QRectF, shot: Shot, step: int) -> None:
+    def paint(self, painter: QPainter, rect: QRectF, shot: Shot, step: int, draft: bool) -> None:
         arena, lens = build(shot, step), self._lens(rect, self._focus(shot, step))
         if isinstance(self._renderer, str):
             paint_side(painter, arena, lens)
         else:
             size = painter.deviceTransform().mapRect(rect).size().toSize()
-            painter.drawImage(rect, self._renderer.draw(arena, lens, size))
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(rect, self._renderer.draw(arena, lens, size, draft))
         _paint_contacts(painter, lens, shot, step)
         _paint_shoves(painter, lens, shot, step)
 
