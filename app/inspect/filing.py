@@ -17,9 +17,10 @@ from app.inspect.video import FORMATS, FRAME_RATE, save_video
 from app.jobs import Jobs
 from app.views.viewport import Viewport
 from app.widgets import icon_button, label, row, set_role
-from evolution.studies.files import file_stem, staged
+from evolution.studies.files import file_stem, staged, write_text
 from evolution.studies.perturbations import read_case, save_case
 from sim.controllers.controller import Controller
+from sim.controllers.files import controller_to_json, read_controllers
 from sim.errors import UserError
 from sim.workers import Workers
 
@@ -76,10 +77,8 @@ class Filing(QWidget):
             self._save(path, lambda _: save_traces(episode, path))
 
     def save_controller(self) -> None:
-        from sim.controllers.files import save_controller
-
         if (controller := self.inspection.controller) and (path := self._ask_to_save("controller", "JSON", ".json")):
-            self._save(path, lambda _: save_controller(controller, path))
+            self._save(path, lambda _: write_text(path, controller_to_json(controller)))
 
     def save_perturbation(self) -> None:
         case = self.inspection.case
@@ -91,8 +90,6 @@ class Filing(QWidget):
             self._attempt(lambda: self.inspection.set_case(read_case(path)))
 
     def open_controller(self, then: Callable[[Controller], object]) -> None:
-        from sim.controllers.files import read_controllers
-
         if path := self._ask_to_open("a controller", "Controllers and populations (*.json *.txt)"):
             self._say(f"Reading {path.name}…", busy=True)
             self.jobs.submit(lambda _: read_controllers(path), partial(self._choose, then))

@@ -1,6 +1,6 @@
 """What the window knows of each task. A new task adds one entry to `VIEWS`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from PySide6.QtCore import Qt
@@ -10,8 +10,10 @@ from app.views.quadruped.scene import QuadrupedScene
 from app.views.scene import Scene
 from sim.lander.craft import NOZZLES, OBSERVATIONS
 from sim.lander.task import PAPER_FAULT
-from sim.quadruped.body import JOINTS
+from sim.quadruped.body import JOINTS, LEGS
 from sim.task import Task
+
+Axes = dict[str, tuple[Sequence[str], ...]]  # for an array in a frame, the names of the items along each axis
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,19 @@ class TaskView:
     sliders: tuple[str, ...] = ()  # the knobs that the preview offers
     faults: dict[str, tuple[str, float]] = field(default_factory=dict)  # one-click changes: knob and value, by title
     cockpit: Cockpit | None = None
-    columns: dict[str, tuple[str, ...]] = field(default_factory=dict)  # what each item of a frame's array is called
+    axes: Axes = field(default_factory=dict)
 
 
 VIEWS = {
     "wall": TaskView(
-        QuadrupedScene, sliders=("wall_height",), columns=dict.fromkeys(("angles", "targets", "torques"), JOINTS)
+        QuadrupedScene,
+        sliders=("wall_height",),
+        axes={
+            "bodies": (("head", *(f"{leg} {part}" for leg in LEGS for part in ("thigh", "shin"))),),
+            "orientation": ("wxyz",),
+            **dict.fromkeys(("position", "velocity", "spin"), ("xyz",)),
+            **dict.fromkeys(("angles", "targets", "torques"), (JOINTS,)),
+        },
     ),
     "lander": TaskView(
         LanderScene,
@@ -47,7 +56,11 @@ VIEWS = {
             keys={Qt.Key.Key_Left: 1, Qt.Key.Key_Up: 2, Qt.Key.Key_Right: 3},
             help="↑ main thruster · ← → lean left and right",
         ),
-        columns={"observation": OBSERVATIONS, "power": tuple(nozzle.name for nozzle in NOZZLES)},
+        axes={
+            "poses": (("hull", "right leg", "left leg"), ("x", "y", "angle")),
+            "observation": (OBSERVATIONS,),
+            "power": ([nozzle.name for nozzle in NOZZLES],),
+        },
     ),
 }
 

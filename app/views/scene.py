@@ -1,6 +1,6 @@
 """What a task's picture must offer. A scene only paints, so it serves the window, saved pictures and videos alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,6 +59,16 @@ class Scene:
 def frame_at(replay: Replay, step: int) -> np.void:
     """An episode that has ended stays as it ended."""
     return replay.frames[min(step, replay.steps)]
+
+
+def drawable(replay: Replay) -> Replay:
+    """An episode that diverged is shown up to its last finite frame."""
+    numbers = np.ascontiguousarray(replay.frames).view(np.float32).reshape(len(replay.frames), -1)
+    broken = np.flatnonzero(~np.isfinite(numbers).all(axis=1))
+    if not len(broken):
+        return replay
+    last = max(int(broken[0]) - 1, 0)
+    return replace(replay, steps=last, frames=np.nan_to_num(numbers[: last + 1]).view(replay.frames.dtype)[:, 0])
 
 
 def number(value: float) -> str:

@@ -11,7 +11,7 @@ from app.theme import theme
 from app.views.caption import SMALL, paint_card
 from app.views.picture import Picture
 from app.views.registry import view_of
-from app.views.scene import Scene, Shot, paint_arrow
+from app.views.scene import Scene, Shot, drawable, paint_arrow
 from app.widgets import column, label, panel, row, set_role
 
 PAINT_SHARE = 0.4  # the most of the time that playback may spend painting; a study needs the rest
@@ -154,7 +154,8 @@ class Viewport(QWidget):
                 name = f"You, against {name}"
             if len({other.controller.task.engine for other in episodes}) > 1:
                 name = f"{name} on {task.engine}"
-            shots.append(Shot(name, task, episode.replay, episode.ghost, theme.series(series)))
+            ghost = drawable(episode.ghost) if episode.ghost else None
+            shots.append(Shot(name, task, drawable(episode.replay), ghost, theme.series(series)))
         self.picture = Picture(scene, tuple(shots), results=not self._flight_advice)
         lines = ("".join(text for text, _ in line) for shot in shots for line in self.picture.caption(shot))
         self.setAccessibleDescription("\n".join(lines))
