@@ -36,6 +36,7 @@ LAYER = np.dtype(
 class Brains(NamedTuple):
     """A lane's values are its inputs, then whatever its network keeps. Graphs have no `layers`."""
 
+    inputs: int  # it may be fewer than a task's frame has room for
     layers: NDArray[np.void]
     weights: NDArray[np.float32]
     wiring: NDArray[np.int32]  # of a graph: nodes, activation, where each node's links end, and each link's source
@@ -69,7 +70,7 @@ def _pack_layered(network: Layered, genomes: Genomes, inputs: int, outputs: int)
     weights = allocate(1, len(given) * stride + OVERRUN)[0]
     weights[:-OVERRUN].reshape(len(given), stride)[:, :genes] = given
     starts = np.arange(len(given))[:, None] * np.array([stride, 0])
-    return Packed(Brains(layers, weights, np.zeros(0, np.int32), starts), values, activity)
+    return Packed(Brains(inputs, layers, weights, np.zeros(0, np.int32), starts), values, activity)
 
 
 @lru_cache(maxsize=64)
@@ -110,5 +111,5 @@ def _pack_graphs(graphs: Sequence[Graph], inputs: int) -> Packed:
         wiring += [source for source, _, _ in links]
     nodes = max(len(graph.biases) for graph in graphs)
     flat = np.array(weights + [0.0] * OVERRUN, np.float32)
-    brains = Brains(np.zeros(0, LAYER), flat, np.array(wiring, np.int32), np.array(starts, np.int64))
+    brains = Brains(inputs, np.zeros(0, LAYER), flat, np.array(wiring, np.int32), np.array(starts, np.int64))
     return Packed(brains, padded(inputs) + 2 * padded(nodes), inputs + np.arange(nodes))

@@ -30,12 +30,12 @@ class Minds(NamedTuple):
 @routine
 def think(brains: Brains, minds: Minds, sensors: Memory, outputs: Memory) -> None:
     for lane in range(WIDTH):
-        for i in range(len(sensors)):
+        for i in range(brains.inputs):
             minds.values[lane, i] = sensors[i, lane]
     if len(brains.layers):
         _think_layered(brains, minds, outputs)
     else:
-        _think_graphs(brains, minds, len(sensors), outputs)
+        _think_graphs(brains, minds, brains.inputs, outputs)
 
 
 @kernel

@@ -52,10 +52,17 @@ def replay(task: Task, network: Network, genome: Genome, case: Case, workers: Wo
     batch = _run(task, packed, [case], record=True)
     scores, frame = _scores(task, batch.results), simulator_of(task).frame
     recording = batch.recording[: scores.steps.item() + 1]
-    frames = recording[:, : frame.rows()].copy().view(frame.dtype())[:, 0]
+    frames = recording[:, : frame.rows()].copy().view(_with_sensors(frame.dtype(), len(task.sensors)))[:, 0]
     activity = recording[:, frame.rows() + packed.activity]
     extras = {name: values.item() for name, values in scores.extras.items()}
     return Replay(case, scores.fitness.item(), scores.outcome.item(), scores.steps.item(), extras, frames, activity)
+
+
+def _with_sensors(frame: np.dtype[np.void], count: int) -> np.dtype[np.void]:
+    """The same layout, showing only the sensors that the task's settings give to the controller."""
+    fields = dict(frame.fields or {})
+    fields["sensors"] = (np.dtype((np.float32, (count,))), fields["sensors"][1])
+    return np.dtype(fields)
 
 
 def _run(
