@@ -126,6 +126,10 @@ class LanderTask(Task, kind="lander", title="Lunar lander"):
         return pi / 2 if self.angle_unit == "quarter turns" else 1.0
 
     @property
+    def windy(self) -> bool:
+        return self.wind > 0 or self.turbulence > 0
+
+    @property
     def sensors(self) -> tuple[str, ...]:
         return OBSERVATIONS if self.leg_inputs else OBSERVATIONS[:-2]
 
@@ -174,7 +178,7 @@ class LanderTask(Task, kind="lander", title="Lunar lander"):
             middle, side = self.middle_angle, self.side_angle
             groups = np.searchsorted((3 / 7, 4 / 7), _evenly_spread(rng, len(seeds)))
             low, high = np.array([(-side, -middle), (-middle, middle), (middle, side)])[groups].T
-            for start, angle in zip(starts, rng.uniform(low, high) * self.radians_per_unit, strict=True):
+            for start, angle in zip(starts, rng.uniform(low, high, len(seeds)) * self.radians_per_unit, strict=True):
                 start["start_angle"] = float(angle)
         if self.fault_share:
             choices = {"either side": ["left", "right"], "any": ["left", "main", "right"]}
