@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from evolution.champions import Champion
 from evolution.metrics import Record
+from evolution.plugins import require_plugins
 from evolution.run import Run
 from evolution.treatment import Treatment
 from sim.errors import UserError
@@ -43,6 +44,7 @@ def advance(
     workers: Workers | None = None,
 ) -> Advanced:
     """Carry a run on from `checkpoint` (None: from its start). At least one generation is run, if any is left."""
+    require_plugins(treatment)
     until = until or Until()
     deadline, budget = monotonic() + until.seconds, treatment.total_generations
     last = budget if until.generation is None else until.generation
@@ -72,7 +74,7 @@ def branch(old: Treatment, new: Treatment, checkpoint: bytes) -> bytes:
 
     Another algorithm or population size starts afresh from the old population, best first.
     """
-    before = Run.load(old, checkpoint)
+    before = Run.load_scored(old, checkpoint)
     if new.shape != old.shape or (new.task.sensors, new.task.actuators) != (old.task.sensors, old.task.actuators):
         raise UserError("A branch must keep the network, sensors and motors, because its genomes fit only those.")
     run = Run(new, before.ledger, before.state)

@@ -7,6 +7,7 @@ import numpy as np
 from evolution.algorithms.genetic import Genetic
 from evolution.algorithms.lexicase import Thinned, Thinning
 from evolution.algorithms.moment import Fitness
+from evolution.plugins import Absent, require_plugins
 from evolution.run import Run
 from evolution.treatment import Treatment
 from sim.cases import Case
@@ -18,7 +19,7 @@ from sim.errors import UserError
 class Population:
     generation: int
     controllers: list[Controller]
-    cases: list[Case]
+    cases: list[Case]  # empty if the schedule's plug-in is not loaded
     fitness: Fitness  # (individuals, cases), at the generation's stage
     combined: Fitness  # (individuals,)
 
@@ -43,18 +44,19 @@ class SelectionEvent:
 
 
 def latest_population(treatment: Treatment, checkpoint: bytes) -> Population:
-    run = _scored_run(treatment, checkpoint)
+    run = Run.load_scored(treatment, checkpoint)
     now, fitness = run.now, run.state["fitness"]
     controllers = [
         Controller(f"{treatment.name}, generation {now.generation}, member {i}", run.task, treatment.network, genome)
         for i, genome in enumerate(run.genomes(), 1)
     ]
-    return Population(now.generation, controllers, treatment.cases.cases(run.task, now), fitness, now.combine(fitness))
+    cases = [] if isinstance(treatment.cases, Absent) else treatment.cases.cases(run.task, now)
+    return Population(now.generation, controllers, cases, fitness, now.combine(fitness))
 
 
 def current_best(treatment: Treatment, checkpoint: bytes) -> Controller:
     """The latest generation's favourite, by its training scores. It is fresher than the champion, and less proven."""
-    run = _scored_run(treatment, checkpoint)
+    run = Run.load_scored(treatment, checkpoint)
     name = f"{treatment.name}, generation {run.ledger.generation}"
     return Controller(name, run.task, treatment.network, run.favourites(1)[0])
 
@@ -67,7 +69,8 @@ def selection_events(treatment: Treatment, checkpoint: bytes) -> list[SelectionE
     """The lexicase events that chose parents from the latest generation. Events 2i and 2i + 1 make child i."""
     if not uses_lexicase(treatment):
         raise UserError(f'"{treatment.name}" does not use lexicase selection, so it has no events to show.')
-    run = _scored_run(treatment, checkpoint)
+    require_plugins(treatment)
+    run = Run.load_scored(treatment, checkpoint)
     assert isinstance(run.algorithm, Genetic)
     thinned = run.algorithm.select(run.state, run.now)
     assert isinstance(thinned, Thinned)
@@ -89,10 +92,3 @@ def _event(thinned: Thinned, event: int, fitness: Fitness) -> SelectionEvent:
     left = tuple(pool[thinned.tied[event]].tolist())
     winner = int(thinned.parents[event])
     return SelectionEvent(tuple(pool.tolist()), tuple(order), steps, left if len(left) > 1 else (), winner)
-
-
-def _scored_run(treatment: Treatment, checkpoint: bytes) -> Run:
-    run = Run.load(treatment, checkpoint)
-    if run.ledger.champion is None:
-        raise UserError("This run has not finished a generation of its own yet.")
-    return run

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from evolution.algorithms.moment import Fitness
+from evolution.plugins import Pluggable
 from sim.cases import Case
 from sim.controllers.networks import Genomes
 from sim.results import Scores
@@ -70,7 +71,7 @@ class Snapshot:
     evaluate: Callable[[Genomes, Sequence[Case]], Scores]  # runs more episodes, which count toward the totals
 
 
-class Metric(Part):
+class Metric(Pluggable, Part):
     """A further measurement of each generation."""
 
     gives: ClassVar[dict[str, MetricInfo]] = {}

@@ -11,7 +11,7 @@ from evolution.algorithms.algorithm import State
 from evolution.algorithms.diversity import mean_distances
 from evolution.algorithms.moment import Fitness, Moment
 from evolution.champions import Champion
-from evolution.metrics import Record, Snapshot
+from evolution.metrics import METRICS, Record, Snapshot
 from evolution.treatment import Treatment
 from sim.cases import Case
 from sim.controllers.graph import Graph
@@ -59,6 +59,13 @@ class Run:
             if packed.pop("form") != run.form:
                 raise UserError(f'This checkpoint is not from the algorithm and network of "{treatment.name}".')
             run.state = run.algorithm.unpack(packed, run.shape)
+        return run
+
+    @classmethod
+    def load_scored(cls, treatment: Treatment, checkpoint: bytes) -> Self:
+        run = cls.load(treatment, checkpoint)
+        if run.ledger.champion is None:
+            raise UserError("This run has not finished a generation of its own yet.")
         return run
 
     def save(self) -> bytes:
@@ -109,7 +116,10 @@ class Run:
         record |= treatment.start.metrics(self.shape, genomes)
         for metric in treatment.metrics:
             snapshot = Snapshot(now.generation, self.task, genomes, cases, self.state["fitness"], self._evaluate)
-            record |= {name: float(value) for name, value in metric.measure(snapshot).items()}
+            for name, value in metric.measure(snapshot).items():
+                if name in record or name in METRICS:
+                    raise UserError(f'The metric "{metric.kind}" gives "{name}", but that name is already taken.')
+                record[name] = float(value)
         due = treatment.validation.is_due(now.generation, len(self.validation_cases), self.training_episodes)
         champion = self.validate() if due or ledger.champion is None else None
         assert ledger.champion

@@ -8,6 +8,7 @@ from pydantic import ModelWrapValidatorHandler, model_validator
 from evolution.algorithms.algorithm import Algorithm, Shape
 from evolution.algorithms.genetic import Genetic
 from evolution.algorithms.moment import Combining
+from evolution.algorithms.saved_start import SavedStart
 from evolution.algorithms.schedules import MAX_CASES, RandomCases, Schedule
 from evolution.algorithms.stages import EqualShares, Unlocking
 from evolution.algorithms.starts import RandomStart, Start
@@ -25,7 +26,7 @@ MAX_GENERATION_EPISODES = 1_000_000
 # Where a task's paper differs from the fields' own defaults, which are the wall paper's.
 PAPER_DEFAULTS: dict[str, dict[str, Any]] = {
     "lander": {
-        "algorithm": "es",
+        "algorithm": {"kind": "es"},
         "cases": {"kind": "random", "count": 10},
         "combine": "worst-weighted",
         "episodes": 60_000,
@@ -81,27 +82,28 @@ class Treatment(Settings):
             defaults["episodes"] = 0
         elif data.get("episodes", defaults.get("episodes")):
             defaults["generations"] = 0
+        if "network" not in data and _member(Start, data.get("start")) is SavedStart:
+            data["start"] = start = SavedStart.model_validate(data["start"])
+            data |= {"network": start.network} if start.network else {}
         network = _member(Network, data.get("network"))
-        algorithm = _member(Algorithm, data.get("algorithm", defaults.get("algorithm"))) or Genetic
+        algorithm = (
+            _member(Algorithm, data.get("algorithm")) or _member(Algorithm, defaults.get("algorithm")) or Genetic
+        )
         if network and not issubclass(network, algorithm.evolves):
             able = (kind for kind, member in Algorithm.members().items() if issubclass(network, member.evolves))
-            defaults["algorithm"] = next(able, algorithm.name_of_kind)
-        defaults["network"] = _default_network(task(), algorithm)
-        for key, value in data.items():  # a table that names no kind changes the default part
-            if isinstance(value, dict) and "kind" not in value and key in cls.model_fields:
-                default = defaults.get(key, cls.model_fields[key].default)
-                if isinstance(default, Part | str):
-                    default = {"kind": getattr(default, "kind", default)}
-                data[key] = default | value if isinstance(default, dict) else value
-        return super()._from_mapping(defaults | data, handler)
+            defaults["algorithm"] = {"kind": next(able, algorithm.name_of_kind)}
+        defaults["network"] = _default_network(task(), algorithm).model_dump()
+        for key, default in defaults.items():
+            data[key] = _over(default, data[key]) if key in data else default
+        return super()._from_mapping(data, handler)
 
     @model_validator(mode="after")
     def _parts_work_together(self) -> Self:
         if bool(self.generations) == bool(self.episodes):
             raise ValueError("give the budget in either generations or episodes, and set the other to 0.")
         for field in ("network", "cases", "start"):
-            usable = usable_kinds(field, self.task, self.algorithm, self.network)
             if not _suits(type(part := getattr(self, field)), self.task, self.algorithm, self.network):
+                usable = usable_kinds(field, self.task, self.algorithm, self.network)
                 raise ValueError(f'{field} is "{part.kind}", but with the other choices must be: {", ".join(usable)}.')
         shape, population = self.shape, self.algorithm.population
         if shape.genes * population > MAX_POPULATION_GENES:
@@ -151,7 +153,7 @@ class Treatment(Settings):
         if field == "algorithm" and not isinstance(self.network, algorithm.evolves):
             del data["network"]
         if field == "network" or "network" not in data:
-            del data["start"]
+            data["start"] = RandomStart(spread=self.start.spread) if isinstance(self.start, RandomStart) else "random"
         return type(self).model_validate(data)
 
 
@@ -174,6 +176,14 @@ def _member(family: type[Part], value: Any) -> Any:
     if isinstance(value, family):
         return type(value)
     return family.members().get(str(value.get("kind") if isinstance(value, dict) else value).strip().lower())
+
+
+def _over(default: Any, value: Any) -> Any:
+    """A part that names no kind, or the default's, keeps the default's other settings."""
+    table = {"kind": value} if isinstance(value, str) else value
+    if not (isinstance(default, dict) and isinstance(table, dict)):
+        return value
+    return default | table if str(table.get("kind", default["kind"])).strip().lower() == default["kind"] else value
 
 
 def _default_network(task: Task, algorithm: type[Algorithm]) -> Network:

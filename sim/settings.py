@@ -96,6 +96,8 @@ class Settings(BaseModel):
             kind = fields[key].annotation
             if isinstance(value, str) and get_origin(kind) is Literal:
                 data[key] = next((c for c in get_args(kind) if str(c).lower() == value.strip().lower()), value)
+            elif isinstance(value, Mapping) and isinstance(default := fields[key].default, Part):
+                data[key] = {"kind": default.kind, **value}  # a table that names no kind changes the default one
             elif isinstance(value, bool) and kind in (int, float):
                 raise ValueError(f"{key} is {str(value).lower()}, but must be a number.")
         try:

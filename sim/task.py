@@ -81,6 +81,10 @@ class Task(Part):
         """Every training case, easiest first. Empty if the task has no such list."""
         return []
 
+    def case_groups(self) -> list[list[Case]]:
+        """The graded cases of each goal, where a task has several."""
+        return [self.graded_cases()]
+
     def draw_cases(self, rng: np.random.Generator, count: int) -> list[Case]:
         """Different training cases, drawn at random."""
         raise NotImplementedError

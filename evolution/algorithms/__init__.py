@@ -2,5 +2,6 @@
 
 from importlib import import_module
 
-for module in ("genetic", "steady_state", "strategies", "cma", "neat"):  # in the order that forms list them
+# In the order that forms list them.
+for module in ("genetic", "steady_state", "strategies", "cma", "neat", "gated_start", "saved_start"):
     import_module(f"{__name__}.{module}")

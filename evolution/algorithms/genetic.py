@@ -7,6 +7,7 @@ from evolution.algorithms.lexicase import FuzzyLexicase
 from evolution.algorithms.moment import Indices, Moment
 from evolution.algorithms.selection import Candidates, Selected, Selection
 from sim.controllers.networks import Weights
+from sim.errors import UserError
 from sim.settings import AUTHORS, PAPER, setting
 
 
@@ -38,7 +39,12 @@ class Genetic(Algorithm, kind="ga", title="Genetic algorithm"):
             state["genomes"] = self._breed(state, now)
         state["fitness"] = score(state["genomes"])
         selected = self.select(state, now)
-        state["parents"] = np.asarray(selected.parents, np.int32)
+        state["parents"] = parents = np.asarray(selected.parents, np.int32)
+        if parents.shape != (2 * self.population,) or parents.min() < 0 or parents.max() >= self.population:
+            raise UserError(
+                f'The selection "{self.selection.kind}" must give {2 * self.population} parents, each numbered from 0 '
+                f"to {self.population - 1}."
+            )
         return selected.metrics()
 
     def select(self, state: State, now: Moment) -> Selected:

@@ -6,20 +6,16 @@ from math import cos, pi
 import numpy as np
 
 from evolution.algorithms.moment import Moment
+from evolution.plugins import Pluggable
 from sim.cases import Case
-from sim.settings import EVOYARD, PAPER, Part, Source, setting
+from sim.errors import UserError
+from sim.settings import EVOYARD, PAPER, Part, setting
 from sim.task import Task
 
 MAX_CASES = 1_000
 
 
-def count_setting(source: Source = EVOYARD) -> int:
-    return setting(
-        5, ge=1, le=MAX_CASES, source=source, label="Cases", help="The cases, or environments, in each generation."
-    )
-
-
-class Schedule(Part):
+class Schedule(Pluggable, Part):
     """The cases that each generation is scored on."""
 
     jitter: bool = setting(
@@ -35,19 +31,24 @@ class Schedule(Part):
         return True
 
     def size(self, task: Task) -> int:
-        """How many cases `choose` gives, which must be the same in every generation."""
-        return 1
+        """How many cases `choose` gives, which must be the same in every generation: its `count`, or one."""
+        return getattr(self, "count", 1)
 
     def choose(self, task: Task, now: Moment) -> list[Case]:
         raise NotImplementedError
 
     def check(self, task: Task) -> None:
         """Raise ValueError if these settings do not work on that task."""
-        if 0 < (known := len(task.graded_cases())) < self.size(task):
-            raise ValueError(f"count is {self.size(task)}, but must be at most {known}, the number of cases there are.")
 
     def cases(self, task: Task, now: Moment) -> list[Case]:
         cases = self.choose(task, now)
+        if self.plugin:
+            if len(cases) != self.size(task):
+                raise UserError(
+                    f'The schedule "{self.kind}" gave {len(cases)} cases, but its size is {self.size(task)}.'
+                )
+            for case in cases:
+                task.check(case)
         if not self.jitter:
             return cases
         seeds = now.rng("jitter").integers(2**62, 2**63, len(cases)).tolist()  # clear of validation and test seeds
@@ -57,13 +58,20 @@ class Schedule(Part):
         ]
 
 
-class RandomCases(Schedule, kind="random", title="Random"):
+class Sample(Schedule):
+    """Several different cases in each generation."""
+
+    count: int = setting(
+        5, ge=1, le=MAX_CASES, source=PAPER, label="Cases", help="The cases, or environments, in each generation."
+    )
+
+    def check(self, task: Task) -> None:
+        if 0 < (known := len(task.graded_cases())) < self.count:
+            raise ValueError(f"count is {self.count}, but must be at most {known}, the number of cases to draw from.")
+
+
+class RandomCases(Sample, kind="random", title="Random"):
     """Cases drawn at random: one for the wall paper's Random, several for its Lexicase, ten for a lander's trial."""
-
-    count: int = count_setting(PAPER)
-
-    def size(self, task: Task) -> int:
-        return self.count
 
     def choose(self, task: Task, now: Moment) -> list[Case]:
         return task.draw_cases(now.rng("cases"), self.count)
@@ -96,13 +104,8 @@ class Comprehensive(Graded, kind="comprehensive", title="Comprehensive"):
         return task.graded_cases()
 
 
-class Spread(Graded, kind="spread", title="Spread evenly"):
+class Spread(Graded, Sample, kind="spread", title="Spread evenly"):
     """The range of difficulty is cut into equal parts, and one case is drawn from each."""
-
-    count: int = count_setting()
-
-    def size(self, task: Task) -> int:
-        return self.count
 
     def choose(self, task: Task, now: Moment) -> list[Case]:
         graded = task.graded_cases()
@@ -110,23 +113,55 @@ class Spread(Graded, kind="spread", title="Spread evenly"):
         return [graded[i] for i in now.rng("cases").integers(edges[:-1], edges[1:])]
 
 
-class Window(Graded, kind="window", title="Sliding window"):
+class Window(Graded, Sample, kind="window", title="Sliding window"):
     """Cases drawn from a window that slides from the easiest cases to the hardest, which it reaches at the horizon."""
 
-    count: int = count_setting()
     width: int = setting(20, ge=1, le=MAX_CASES, source=EVOYARD, unit="cases", help="How many the window spans.")
 
-    def size(self, task: Task) -> int:
-        return self.count
-
     def check(self, task: Task) -> None:
-        if not self.count <= self.width <= (known := len(task.graded_cases())):
+        if not (known := len(task.graded_cases())) >= self.width >= self.count:
             raise ValueError(f"width is {self.width}, but must be from count, {self.count}, to all {known} cases.")
 
     def choose(self, task: Task, now: Moment) -> list[Case]:
         graded = task.graded_cases()
         first = round(now.progress * (len(graded) - self.width))
         return [graded[first + i] for i in now.rng("cases").choice(self.width, self.count, replace=False)]
+
+
+class Mixed(Sample):
+    """Shares a run between a task's several goals. `random` is the naive way, which draws from all cases alike."""
+
+    @classmethod
+    def suits(cls, task: Task) -> bool:
+        return len(task.case_groups()) > 1
+
+    def check(self, task: Task) -> None:
+        if (known := min(map(len, task.case_groups()))) < self.count:
+            raise ValueError(f"count is {self.count}, but must be at most {known}, the number of cases of one goal.")
+
+
+class EvenShares(Mixed, kind="even", title="Even shares of each goal"):
+    """Each goal gets an equal share of every generation's cases. They take turns at any that are left over."""
+
+    def choose(self, task: Task, now: Moment) -> list[Case]:
+        groups, rng = task.case_groups(), now.rng("cases")
+        shares = np.bincount((now.generation + np.arange(self.count)) % len(groups), minlength=len(groups))
+        return [
+            group[i]
+            for group, share in zip(groups, shares, strict=True)
+            for i in rng.choice(len(group), share, replace=False)
+        ]
+
+
+class Flipping(Mixed, kind="flipping", title="Flipping between goals"):
+    """All of a generation's cases are of one goal, and the goals take turns."""
+
+    hold: int = setting(1, ge=1, le=10**7, source=EVOYARD, unit="generations", help="How long each turn lasts.")
+
+    def choose(self, task: Task, now: Moment) -> list[Case]:
+        groups = task.case_groups()
+        group = groups[(now.generation - 1) // self.hold % len(groups)]
+        return [group[i] for i in now.rng("cases").choice(len(group), self.count, replace=False)]
 
 
 class Curve(Graded):

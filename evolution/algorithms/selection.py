@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evolution.algorithms.moment import Fitness, Indices
+from evolution.plugins import Pluggable
 from sim.controllers.networks import Weights
 from sim.settings import PAPER, Part, setting
 
@@ -30,7 +31,7 @@ class Selected:
         return {}
 
 
-class Selection(Part):
+class Selection(Pluggable, Part):
     """How parents are chosen."""
 
     def check(self, population: int) -> None:

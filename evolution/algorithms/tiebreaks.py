@@ -5,10 +5,11 @@ import numpy as np
 from evolution.algorithms.diversity import mean_distances
 from evolution.algorithms.moment import Fitness
 from evolution.algorithms.selection import Candidates
+from evolution.plugins import Pluggable
 from sim.settings import Part
 
 
-class Tiebreak(Part):
+class Tiebreak(Pluggable, Part):
     """How a tie is settled."""
 
     def merit(self, candidates: Candidates) -> Fitness:

@@ -12,6 +12,7 @@ import tomli_w
 from pydantic import Field, model_validator
 
 import resources
+from evolution.algorithms.saved_start import files_relative_to
 from evolution.studies import paths
 from evolution.studies.files import parse_document, read_document, write_text
 from evolution.studies.sweeps import Sweep
@@ -132,7 +133,8 @@ class Design(Settings):
         if not (path := Path(source)).exists():
             hint = f' The nearest preset is "{nearest(path.name, names)}".' if names and not path.suffix else ""
             raise UserError(f"{source} is neither a preset nor a file.{hint}")
-        return cls.from_table(read_document(path), str(path))
+        with files_relative_to(path.parent):
+            return cls.from_table(read_document(path), str(path))
 
 
 def preset_names() -> list[str]:

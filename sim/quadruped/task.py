@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.util import find_spec
+from itertools import chain
 from math import pi
 from typing import TYPE_CHECKING, Literal
 
@@ -43,9 +44,20 @@ class WallTask(Task, kind="wall", title="Wall-crossing quadruped"):
         "fast", source=EVOYARD, help="fast solves ODE's equations for many worlds at once. ode is the paper's engine."
     )
     body: Body = setting(Body(), source=PAPER, label="Robot", help="The robot's sizes, masses, joints and motors.")
+    goal: Literal["wall", "turn", "both"] = setting(
+        "wall",
+        source=PAPER,
+        help="turn has no wall, and a target up to a quarter turn to either side, as in the authors' later papers. "
+        "both trains on the cases of each.",
+    )
     max_wall: float = setting(0.1, gt=0, le=1, source=PAPER, unit="m", label="Tallest wall", help="The hardest case.")
     walls: int = setting(
-        100, ge=1, le=1000, source=PAPER, advanced=True, help="How many evenly spaced heights there are to train on."
+        100,
+        ge=1,
+        le=1000,
+        source=PAPER,
+        advanced=True,
+        help="How many even heights, or bearings, there are to train on.",
     )
     steps: int = setting(
         1000, ge=1, le=20_000, source=PAPER, advanced=True, help="An episode's length, at 50 a second."
@@ -81,22 +93,32 @@ class WallTask(Task, kind="wall", title="Wall-crossing quadruped"):
         return FeedForward()
 
     def graded_cases(self) -> list[Case]:
-        return list(_walls(self.max_wall, self.walls, None))
+        return self._cases(self.walls, None)
+
+    def case_groups(self) -> list[list[Case]]:
+        return self._groups(self.walls, None)
 
     def draw_cases(self, rng: np.random.Generator, count: int) -> list[Case]:
-        if count > self.walls:
-            raise UserError(f"{count} different walls cannot be drawn from {self.walls}. Ask for at most {self.walls}.")
-        walls = _walls(self.max_wall, self.walls, None)
-        return [walls[i] for i in rng.choice(self.walls, count, replace=False)]
+        cases = self.graded_cases()
+        if count > len(cases):
+            raise UserError(f"{count} different cases cannot be drawn from {len(cases)}. Ask for at most {len(cases)}.")
+        return [cases[i] for i in rng.choice(len(cases), count, replace=False).tolist()]
 
     def validation_cases(self) -> list[Case]:
-        return list(_walls(self.max_wall, min(self.walls, VALIDATION_WALLS), VALIDATION_SEEDS))
+        return self._cases(min(self.walls, VALIDATION_WALLS), VALIDATION_SEEDS)
 
     def test_cases(self) -> list[Case]:
-        return list(_walls(self.max_wall, self.walls, TEST_SEEDS))
+        return self._cases(self.walls, TEST_SEEDS)
+
+    def _groups(self, count: int, first_seed: int | None) -> list[list[Case]]:
+        walls = [] if self.goal == "turn" else [list(_walls(self.max_wall, count, first_seed))]
+        return walls if self.goal == "wall" else [*walls, list(_turns(count, first_seed))]
+
+    def _cases(self, count: int, first_seed: int | None) -> list[Case]:
+        return list(chain.from_iterable(zip(*self._groups(count, first_seed), strict=True)))
 
     def showcase(self) -> Case:
-        return Case.of(wall_height=0.02)
+        return Case.of(bearing=pi / 4) if self.goal == "turn" else Case.of(wall_height=0.02)
 
     def require_engine(self) -> None:
         if self.engine == "ode" and find_spec("ode") is None:
@@ -114,6 +136,12 @@ def _walls(tallest: float, count: int, first_seed: int | None) -> tuple[Case, ..
         Case.of(None if first_seed is None else first_seed + i, wall_height=round(tallest * (i + 1) / count, 9))
         for i in range(count)
     )
+
+
+@cache
+def _turns(count: int, first_seed: int | None) -> tuple[Case, ...]:
+    bearings = sorted((pi * (i / count - 0.5) for i in range(count)), key=abs)
+    return tuple(Case.of(None if first_seed is None else first_seed + i, bearing=b) for i, b in enumerate(bearings))
 
 
 @cache

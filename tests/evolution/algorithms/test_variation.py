@@ -1,0 +1,122 @@
+"""Each algorithm's own arithmetic, driven without a task."""
+
+import numpy as np
+import pytest
+from cmaes import CMA, SepCMA
+
+from evolution.algorithms.cma import CmaStrategy
+from evolution.algorithms.genetic import Genetic
+from evolution.algorithms.moment import Moment
+from evolution.algorithms.steady_state import SteadyState, roulette
+from evolution.algorithms.strategies import AdamStrategy, PlainStrategy
+
+
+def evolve(algorithm, founders, objective, generations):
+    """The last state, and a copy of every batch that was scored."""
+    state, batches = algorithm.begin(founders, None, None), []
+
+    def score(genomes):
+        batches.append(genomes.copy())
+        return objective(genomes.astype(float))[:, None]
+
+    for generation in range(1, generations + 1):
+        algorithm.step(state, Moment(1, 1, generation, generations), score)
+    return state, batches
+
+
+def flat(genomes):
+    return np.full(len(genomes), 0.1)
+
+
+def sphere(genomes):
+    return -((genomes - 1) ** 2).sum(axis=1)
+
+
+def numbered(count, genes):
+    return np.repeat(np.arange(count)[:, None], genes, axis=1)
+
+
+def test_a_ga_child_has_one_cut_between_its_parents():
+    _, (_, children) = evolve(Genetic(population=400, mutations=0), numbered(400, 50), flat, 2)
+    cuts = np.diff(children) != 0
+    assert cuts.sum(axis=1).max() == 1
+    assert cuts.sum() > 390
+    assert cuts.any(axis=0).all()
+
+
+def test_the_ga_mutates_two_genes_by_a_unit_normal():
+    _, (_, children) = evolve(Genetic(population=2_000), np.zeros((2_000, 336)), flat, 2)
+    counts = np.count_nonzero(children, axis=1)
+    assert (counts.mean(), counts.var()) == pytest.approx((2, 2), abs=0.2)
+    assert children[children != 0].std() == pytest.approx(1, abs=0.05)
+
+
+def test_elites_keep_the_best_score_from_falling():
+    _, batches = evolve(Genetic(population=10, elites=1), np.zeros((10, 4)), sphere, 30)
+    assert (np.diff([sphere(batch).max() for batch in batches]) >= 0).all()
+
+
+def test_ssga_children_are_complementary_80_20_mixtures():
+    _, batches = evolve(SteadyState(mutation_rate=0), numbered(30, 7_040), flat, 1)
+    assert [len(batch) for batch in batches] == [30] + [2] * 15
+    first, second = batches[1]
+    assert len(set(first + second)) == 1
+    assert (first == np.median(first)).mean() == pytest.approx(0.8, abs=0.02)
+
+
+def test_ssga_mutates_at_its_rate_and_keeps_scores_with_their_genomes():
+    state, batches = evolve(SteadyState(), np.zeros((30, 50_000)), sphere, 1)
+    assert (batches[1] != 0).mean(axis=1) == pytest.approx([0.0035] * 2, rel=0.25)
+    assert 0.95 < np.abs(batches[1]).max() <= 1
+    assert state["fitness"][:, 0] == pytest.approx(sphere(state["genomes"].astype(float)))
+
+
+def test_roulette_is_proportional_for_negative_scores_and_never_repeats():
+    picks = np.array([roulette(np.array([-10.0, -9, -7]), [spin, spin]) for spin in np.arange(1_000) / 1_000])
+    assert np.bincount(picks[:, 0]) / 1_000 == pytest.approx(np.array([0.03, 1.03, 3.03]) / 4.09, abs=0.002)
+    assert (picks[:, 0] != picks[:, 1]).all()
+
+
+def test_es_moves_as_the_paper_says():
+    state, (genomes,) = evolve(PlainStrategy(), np.full((1, 500), 3), sphere, 1)
+    noise, scores = (genomes[1:] - 3) / 2, sphere(genomes[1:])
+    assert (genomes[0] == 3).all()
+    assert (noise.mean(), noise.std()) == pytest.approx((0, 1), abs=0.03)
+    expected = 3 + 0.5 / (29 * 2) * ((scores - scores.mean()) / scores.std()) @ noise
+    assert state["centre"] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("algorithm", [PlainStrategy(), AdamStrategy()])
+def test_equal_scores_leave_the_centre_where_it_is(algorithm):
+    assert (evolve(algorithm, np.ones((1, 20)), flat, 3)[0]["centre"] == 1).all()
+
+
+def test_adam_es_mirrors_its_samples_and_reads_only_ranks():
+    state, (genomes,) = evolve(AdamStrategy(), np.zeros((1, 5)), sphere, 1)
+    assert (genomes[:32] == -genomes[32:]).all()
+    assert state["centre"] == pytest.approx([0.03] * 5)  # Adam's first step is the learning rate
+    plain, cubed = (evolve(AdamStrategy(), np.zeros((1, 5)), f, 9)[0] for f in (sphere, lambda g: sphere(g) ** 3))
+    assert (plain["centre"] == cubed["centre"]).all()
+
+
+def test_adam_es_decays_sigma_to_its_share():
+    _, batches = evolve(AdamStrategy(sigma_decay=0.1), np.zeros((1, 500)), flat, 3)
+    assert [batch.std() for batch in batches] == pytest.approx([0.1, 0.1**1.5, 0.01], rel=0.03)
+
+
+@pytest.mark.parametrize(("covariance", "library"), [("full", CMA), ("diagonal", SepCMA)])
+def test_cma_es_follows_one_uninterrupted_optimiser_of_the_library(covariance, library):
+    state, batches = evolve(CmaStrategy(covariance=covariance), np.zeros((1, 12)), sphere, 15)
+    optimiser = library(np.zeros(12), 0.5, population_size=32)
+    for batch in batches:
+        optimiser.tell(list(zip(batch.astype(float), -sphere(batch.astype(float)), strict=True)))
+    assert state["centre"] == pytest.approx(optimiser.mean, abs=1e-5)
+    assert state["sigma"] ** 2 * state["covariance"] == pytest.approx(optimiser._sigma**2 * optimiser._C, abs=1e-5)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("covariance", ["full", "diagonal"])
+@pytest.mark.parametrize("objective", [flat, sphere, lambda genomes: genomes[:, 0]])
+def test_cma_es_stays_finite_long_after_it_would_have_stopped(covariance, objective):
+    state, _ = evolve(CmaStrategy(population=100, covariance=covariance), np.zeros((1, 3)), objective, 500)
+    assert np.isfinite(state["genomes"]).all()

@@ -1,0 +1,138 @@
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from evolution import plugins
+from evolution.advance import advance
+from evolution.algorithms.tiebreaks import Tiebreak
+from evolution.latest import latest_population, selection_events
+from evolution.metrics import describe_metric
+from evolution.plugins import installed_plugins, load_plugin
+from evolution.studies.design import Design
+from evolution.treatment import Treatment, usable_kinds
+from sim.errors import UserError
+from sim.settings import Part
+from tests.evolution.toy import Toy
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text(encoding="utf-8")
+EXAMPLE, DESIGN = (re.search(f"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1] for language in ("python", "toml"))
+
+
+@pytest.fixture
+def unload(monkeypatch):
+    before = {family: family.members() for family in Part.__subclasses__()}
+
+    def unload():
+        monkeypatch.setattr(plugins, "_loaded", {})
+        for family, kinds in before.items():
+            family.kinds = dict(kinds)
+
+    unload()
+    yield unload
+    unload()
+
+
+@pytest.fixture
+def load(tmp_path, unload):
+    def load(text):
+        (tmp_path / "cautious.py").write_text(text, encoding="utf-8-sig", newline="\r\n")
+        return load_plugin(tmp_path / "cautious.py")
+
+    return load
+
+
+def on_toy(treatment):
+    return treatment.replace(task=Toy(), network="linear", generations=20)
+
+
+def test_the_manuals_example_runs(load):
+    assert sorted(load(EXAMPLE)) == ["best-worst-case", "hardest-and-random", "truncation", "worst-score"]
+    cautious, truncation = map(on_toy, Design.from_toml(DESIGN).treatments)
+    assert "hardest-and-random" in usable_kinds("cases", cautious.task, cautious.algorithm, cautious.network)
+    checkpoint, records, _ = advance(cautious, 1, 1)
+    latest = latest_population(cautious, checkpoint)
+    assert latest.cases[0] == Toy().graded_cases()[-1]
+    assert records[-1]["worst_score"] == latest.fitness.min()
+    assert describe_metric("worst_score", Treatment().task).unit == "m"
+    ties = [event for event in selection_events(cautious, checkpoint) if event.tied]
+    assert ties
+    assert all(latest.fitness[e.winner].min() == latest.fitness[list(e.tied)].min(axis=1).max() for e in ties)
+    records = advance(truncation, 1, 1).records
+    assert records[-1]["best_fitness"] > records[0]["best_fitness"]
+
+
+def test_settings_open_unchanged_without_their_plugin_but_do_not_run(load, unload):
+    load(EXAMPLE)
+    design = Design.from_toml(DESIGN + '[[sweeps]]\ntreatment = "Truncation"\nsetting = "keep"\nvalues = [2, 3]')
+    checkpoint = advance(on_toy(design.treatments[0]), 1, 1).checkpoint
+    saved = design.to_toml()
+    unload()
+    opened = Design.from_toml(saved)
+    assert opened.to_toml() == saved
+    assert (opened.treatments[0].cases.kind, opened.treatments[0].episodes_per_generation) == (
+        "hardest-and-random",
+        150,
+    )
+    assert len(latest_population(on_toy(opened.treatments[0]), checkpoint).controllers) == 50
+    for variant in opened.variants():
+        with pytest.raises(UserError, match=r'plug-in "cautious\.py", which is not loaded'):
+            advance(variant.treatment, 1, 1)
+    assert not plugins.loaded_plugins()
+    with pytest.raises(UserError, match="must be one of"):
+        Design.from_toml(DESIGN)
+    load(EXAMPLE)
+    assert Design.from_toml(saved).to_toml() == saved
+
+
+def test_an_installed_plugin_runs_only_when_it_is_named(tmp_path, monkeypatch, unload):
+    (tmp_path / "cautious_package.py").write_text(EXAMPLE)
+    (info := tmp_path / "cautious-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: cautious\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[evoyard.plugins]\ncautious = cautious_package\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "cautious" in installed_plugins()
+    Treatment(cases={"kind": "hardest-and-random", "plugin": "cautious"})
+    assert "cautious_package" not in sys.modules
+    assert load_plugin("cautious") == load_plugin("cautious")
+    assert Treatment(cases="hardest-and-random").cases.model_dump()["plugin"] == "cautious"
+    del sys.modules["cautious_package"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (EXAMPLE + "1 / 0", rf"cautious.py, line {EXAMPLE.count(chr(10)) + 1}: .*ZeroDivisionError"),
+        ("def", "SyntaxError.*line 1"),
+        ("x = 1", "adds nothing"),
+        (EXAMPLE.replace('"best-worst-case"', '"random"'), 'kind "random" must be .* not already taken'),
+        (EXAMPLE + 'from sim.task import Task\nclass Mine(Task, kind="mine"): ...', "is not a Selection"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_plugin_is_explained_and_adds_nothing(load, text, message):
+    before = Tiebreak.members()
+    with pytest.raises(UserError, match=message):
+        load(text)
+    assert Tiebreak.members() == before
+
+
+@pytest.mark.parametrize("source", ["nowhere.py", "nowhere"])
+def test_a_missing_plugin_is_named(source):
+    with pytest.raises(UserError, match="nowhere"):
+        load_plugin(source)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "treatment", "message"),
+    [
+        ("rng.choice(best, events)", "best", 1, "must give 100 parents"),
+        ("self.count - 1", "self.count", 0, "gave 4 cases, but its size is 3"),
+        ('{"worst_score": snapshot', '{"best_fitness": snapshot', 0, "already taken"),
+    ],
+)
+def test_a_plugin_that_breaks_its_contract_stops_the_run(load, old, new, treatment, message):
+    load(EXAMPLE.replace(old, new))
+    with pytest.raises(UserError, match=message):
+        advance(on_toy(Design.from_toml(DESIGN).treatments[treatment]), 1, 1)
