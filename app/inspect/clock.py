@@ -29,6 +29,8 @@ class Clock(QObject):
         self._timer.timeout.connect(self._tick)
 
     def set_length(self, last: int, time_step: float) -> None:
+        if last > self.last:  # time spent resting on the old end does not count
+            self._position = min(self._position, self.last)
         self.last, self.time_step = last, time_step
         self.changed.emit()
         if self.step > last:
