@@ -30,7 +30,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Trial:
+class Sample:
     seconds_per_episode: float  # on one core
     metrics: int
     checkpoint_bytes: int
@@ -75,12 +75,12 @@ def _likeness(treatment: Treatment) -> tuple[object, ...]:
     return task.kind, task.engine, treatment.network, algorithm.kind, algorithm.population, batch
 
 
-def _try(treatment: Treatment, seed: int, seconds: float, workers: Workers) -> Trial:
+def _try(treatment: Treatment, seed: int, seconds: float, workers: Workers) -> Sample:
     treatment.task.prepare(workers)
     began = monotonic()
     checkpoint, records, champions = advance(treatment, seed, 1, None, Until(seconds=seconds), workers)
     pace = (monotonic() - began) / records[-1]["episodes"]
-    return Trial(
+    return Sample(
         pace * (1 + VALIDATION_SHARE), len(records[0]), len(checkpoint), len(encode_genome(champions[-1].genome))
     )
 

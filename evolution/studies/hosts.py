@@ -9,7 +9,8 @@ from threading import Event, Thread
 from time import monotonic, sleep
 from typing import Any, Protocol
 
-from evolution.studies.slices import Job, Slice, treatment_of, work
+from evolution.plugins import loaded_plugins
+from evolution.studies.slices import Job, Slice, load_plugins, treatment_of, work
 from sim.errors import UserError
 from sim.task import FAST
 from sim.workers import Workers, core_count
@@ -119,7 +120,9 @@ class Cores:
             from loky import ProcessPoolExecutor
 
             self._processes = ProcessPoolExecutor(self.count, initializer=_serve, initargs=(os.getpid(),))
-            self._greetings = [self._processes.submit(_load, list(self._settings)) for _ in range(self.count)]
+            self._greetings = [
+                self._processes.submit(_load, list(self._settings), loaded_plugins()) for _ in range(self.count)
+            ]
         return bool(self._greetings) and all(each.done() and not each.exception() for each in self._greetings)
 
 
@@ -135,7 +138,8 @@ def _serve(parent: int) -> None:
     Thread(target=follow, daemon=True).start()
 
 
-def _load(settings: list[str]) -> None:
+def _load(settings: list[str], plugins: list[str]) -> None:
+    load_plugins(plugins)
     for task in {task.kind: task for task in (treatment_of(each).task for each in settings)}.values():
         task.replace(engine=FAST).prepare()
 

@@ -10,6 +10,7 @@ from math import inf
 from pathlib import Path
 from time import monotonic, sleep
 
+from evolution.plugins import loaded_plugins, require_plugins
 from evolution.studies.database import check_integrity
 from evolution.studies.environment import check_can_continue, physics
 from evolution.studies.hosts import Cluster, Cores, Dropped, Host
@@ -71,6 +72,10 @@ class Runner:
         """Carry failed and cancelled runs on from their last checkpoints."""
         self._order((Status.FAILED, Status.CANCELLED), Status.WAITING, runs)
 
+    def carry_on(self) -> None:
+        """Resume every paused run and retry every failed one. Cancelled runs stay as they are."""
+        self._order((Status.PAUSED, Status.FAILED), Status.WAITING, None)
+
     def stop(self) -> None:
         """Make `run` save every finished generation and return. Unfinished runs go on at the next `run`."""
         self._stopping = True
@@ -125,6 +130,7 @@ class Runner:
 
     def _prepare(self, name: str) -> None:
         treatment = self.study.treatment(name)
+        require_plugins(treatment)
         if not self.scheduler:
             phase = Phase.PREPARING if treatment.task.compiled() else Phase.COMPILING
 
@@ -180,7 +186,9 @@ class Runner:
                     run = self._update(run_id, status=Status.RUNNING)
                 checkpoint = self._checkpoints.get(run_id) or (self.study.checkpoint(run) if run.generations else None)
                 task = self.study.treatment(run.treatment).task
-                job = Job(run, self._settings[run.treatment], physics(task), checkpoint, host.slice_seconds)
+                job = Job(
+                    run, self._settings[run.treatment], physics(task), loaded_plugins(), checkpoint, host.slice_seconds
+                )
                 self._flights[host.submit(job, rank, len(active))] = Flight(run_id, now, len(active))
         flying = {flight.run for flight in self._flights.values()}
         for run_id in self._landed - flying:

@@ -4,11 +4,13 @@ import json
 import sqlite3
 from dataclasses import dataclass
 from functools import lru_cache
+from threading import Lock
 from time import monotonic
 
 from evolution.advance import Until, advance
 from evolution.champions import Champion
 from evolution.metrics import Record
+from evolution.plugins import load_plugin, loaded_plugins
 from evolution.studies import columns
 from evolution.studies.database import pack
 from evolution.studies.environment import environment, physics
@@ -18,12 +20,15 @@ from sim.errors import UserError
 from sim.parsing import parse
 from sim.workers import Workers
 
+_loading = Lock()
+
 
 @dataclass(frozen=True)
 class Job:
     run: RunInfo
     settings: str  # the treatment, as JSON
     physics: str
+    plugins: list[str]
     checkpoint: bytes | None
     seconds: float
 
@@ -46,7 +51,16 @@ def treatment_of(settings: str) -> Treatment:
     return parse(Treatment, json.loads(settings))
 
 
+def load_plugins(sources: list[str]) -> None:
+    """In a worker, those that the user loaded for the runner."""
+    with _loading:
+        for source in sources:
+            if source not in loaded_plugins():
+                load_plugin(source)
+
+
 def work(job: Job, workers: Workers | None = None) -> Slice:
+    load_plugins(job.plugins)
     run, treatment, began = job.run, treatment_of(job.settings), monotonic()
     if (found := physics(treatment.task)) != job.physics:
         raise UserError(f'A worker has the physics "{found}", not "{job.physics}". Install the same Evoyard on it.')

@@ -1,0 +1,55 @@
+"""Opens the window, or runs a command. Commands import no Qt, so the two that need it are added here."""
+
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from evolution.commands.cli import cli, execute
+from evolution.commands.options import Plugins, load_plugins
+from sim.errors import UserError
+
+
+@cli.command("open")
+def open_window(
+    file: Annotated[Path | None, Argument(metavar="[FILE]", help="A study, a design or a controller.")] = None,
+    plugins: Plugins = None,
+) -> None:
+    """Open the window. The word "open" may be left out."""
+    if file and not file.exists():
+        raise UserError(f"{file} does not exist.")
+    load_plugins(plugins)
+    from app.launch import launch
+
+    sys.exit(launch(file))
+
+
+@cli.command("doctor")
+def doctor() -> None:
+    """Report on OpenGL, the vector width, the engines and the cache."""
+    from evolution.commands.doctor import findings
+
+    for subject, finding in (*findings(), ("OpenGL", _opengl())):
+        print(f"{subject:20}{finding}")
+
+
+def _opengl() -> str:
+    """Asked in another process, because Qt aborts if it has no display or lacks a system library."""
+    command, folder = [sys.executable, "-m", "app.probe"], Path(__file__).parent
+    probe = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    reason = next((line for line in probe.stderr.splitlines() if line and not line.startswith((" ", "Traceback"))), "")
+    return probe.stdout.strip() or f"unknown, as the window cannot open here. Commands still work. ({reason})"
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    first = arguments[0] if arguments else "--plugin"
+    is_file = Path(first).is_file() or Path(first).suffix
+    is_command = first in (command.name for command in cli.registered_commands)
+    execute(["open", *arguments] if first.startswith("--plugin") or (is_file and not is_command) else arguments)
+
+
+if __name__ == "__main__":
+    main()
