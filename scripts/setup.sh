@@ -1,0 +1,115 @@
+# Sourced by the other scripts. `set_up [NEED:PACKAGE]...` installs whatever is missing, and talks on standard error.
+# A need is a program or a shared library, and PACKAGE is the Debian or Ubuntu package that has it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+venv=$root/.venv
+export UV_PROJECT_ENVIRONMENT=$venv
+
+QT_NEEDS=(
+    libxcb-icccm.so.4:libxcb-icccm4 libxcb-keysyms.so.1:libxcb-keysyms1 libxcb-cursor.so.0:libxcb-cursor0
+    libxcb-image.so.0:libxcb-image0 libxcb-randr.so.0:libxcb-randr0 libxcb-render-util.so.0:libxcb-render-util0
+    libxcb-shape.so.0:libxcb-shape0 libxcb-xkb.so.1:libxcb-xkb1 libxkbcommon-x11.so.0:libxkbcommon-x11-0
+    libGL.so.1:libgl1 libEGL.so.1:libegl1 libGLX_mesa.so.0:libglx-mesa0 libdbus-1.so.3:libdbus-1-3
+    libfontconfig.so.1:libfontconfig1 libglib-2.0.so.0:libglib2.0-0
+)
+XVFB_NEEDS=(Xvfb:xvfb xauth:xauth)
+COMPILER_NEEDS=(gcc:gcc ode-config:libode-dev)
+
+has() { command -v "$1" >/dev/null; }
+
+# Prints the package of each need that is not met.
+missing_packages() {
+    local libraries need
+    libraries=$(PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2>/dev/null || true)
+    for need in "$@"; do
+        has "${need%:*}" || [[ $libraries == *"${need%:*} "* ]] || echo "${need#*:}"
+    done
+}
+
+# Installs them or, lacking the rights, says how. What needs them will then say what is missing.
+install_packages() {
+    local as_root=(env)
+    if (($# == 0)); then
+        return
+    elif ! has apt-get; then
+        echo "Install your system's equivalent of these Debian packages: $*"
+        return
+    elif ((EUID != 0)); then
+        as_root=(sudo -n env)
+        if ! sudo -n true 2>/dev/null; then
+            echo "Some system packages are missing. To add them: sudo apt-get update && sudo apt-get install $*"
+            return
+        fi
+    fi
+    echo "Installing $*"
+    "${as_root[@]}" apt-get update -qq || true  # one broken source need not matter
+    "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
+        -o DPkg::Lock::Timeout=120 "$@" >/dev/null || echo "That failed. To try again: sudo apt-get install $*"
+}
+
+find_uv() {
+    for uv in uv "$root/.tools/bin/uv"; do
+        "$uv" --version &>/dev/null && return
+    done
+    return 1
+}
+
+has_pyode() { compgen -G "$venv/lib/python*/site-packages/ode.*so" >/dev/null; }
+
+debian_pyode() { compgen -G "/usr/lib/python3/dist-packages/ode.cpython-3*.so"; }
+
+# PyPI's PyODE does not install as it is. It is copied in as a bare module, which uv then leaves alone.
+add_pyode() {
+    local site suffix
+    site=$("$venv/bin/python" -c "import sysconfig; print(sysconfig.get_path('platlib'))")
+    suffix=$("$venv/bin/python" -c "import sysconfig; print(sysconfig.get_config_var('EXT_SUFFIX'))")
+    if [[ -f /usr/lib/python3/dist-packages/ode$suffix ]]; then
+        cp "/usr/lib/python3/dist-packages/ode$suffix" "$site"
+    elif has ode-config && has cc; then
+        echo "Building PyODE"
+        build_pyode "$site" || echo "PyODE could not be built. Everything but the ode engine works without it."
+    elif debian_pyode >/dev/null || ! has apt-get; then
+        echo "The ode engine needs a C compiler and ODE's headers (Debian: gcc libode-dev; Homebrew: ode)."
+    fi
+}
+
+# The source's ready-made C files are for old Pythons, so they are made again.
+build_pyode() (
+    folder=$(mktemp -d) && trap 'rm -rf "$folder"' EXIT && cd "$folder" || exit
+    tools=("$uv" run --quiet --no-project --python "$venv/bin/python" --with pip --with setuptools --with "cython>=3" python)
+    "${tools[@]}" -m pip download --quiet --no-deps --no-build-isolation --no-binary Py3ODE Py3ODE==1.2.0.dev15 &&
+        tar -xzf ./*.tar.gz --strip-components 1 &&
+        CFLAGS="-w $(ode-config --cflags)" LDFLAGS="$(ode-config --libs)" "${tools[@]}" - <<'PYTHON' && cp ode.*so "$1"
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+Path("src/_precision.pyx").write_text("ctypedef double dReal\n")
+Path("src/_trimesh_switch.pyx").write_text('include "trimeshdata.pyx"\ninclude "trimesh.pyx"\n')
+rules = {"language_level": 2, "legacy_implicit_noexcept": True}
+module = cythonize(Extension("ode", ["src/ode.pyx"], libraries=["ode"]), compiler_directives=rules, force=True, quiet=True)
+setup(name="ode", packages=[], ext_modules=module, script_args=["-q", "build_ext", "--inplace"])
+PYTHON
+)
+
+set_up() {
+    local packages="" python=()
+    if [[ $(uname) == Linux ]]; then
+        packages=$(missing_packages "${QT_NEEDS[@]}" "$@")
+        has_pyode || debian_pyode >/dev/null || ! has apt-get || packages+=" python3-pyode"
+        find_uv || python3 -m pip --version &>/dev/null || packages+=" python3-pip"
+    fi
+    install_packages $packages
+    if ! find_uv; then
+        echo "Installing uv in $root/.tools"
+        python3 -m pip install --quiet --upgrade --target "$root/.tools" uv
+    fi
+    if [[ ! -x $venv/bin/evoyard ]]; then
+        echo "Installing Evoyard's libraries in $venv"
+        # Debian's PyODE fits one version of Python, so that one is preferred.
+        [[ -d $venv || ! $(debian_pyode) =~ cpython-3(1[123]) ]] || python=(--python "3.${BASH_REMATCH[1]}")
+    fi
+    "$uv" sync --quiet --frozen --inexact --compile-bytecode --project "$root" ${python[@]+"${python[@]}"}
+    has_pyode || add_pyode
+} >&2 </dev/null
