@@ -65,32 +65,24 @@ add_pyode() {
     suffix=$("$venv/bin/python" -c "import sysconfig; print(sysconfig.get_config_var('EXT_SUFFIX'))")
     if [[ -f /usr/lib/python3/dist-packages/ode$suffix ]]; then
         cp "/usr/lib/python3/dist-packages/ode$suffix" "$site"
-    elif has ode-config && has cc; then
+    elif has cc && [[ -f /usr/include/ode/ode.h || -f /usr/local/include/ode/ode.h ]]; then
         echo "Building PyODE"
         build_pyode "$site" || echo "PyODE could not be built. Everything but the ode engine works without it."
     elif debian_pyode >/dev/null || ! has apt-get; then
-        echo "The ode engine needs a C compiler and ODE's headers (Debian: gcc libode-dev; Homebrew: ode)."
+        echo "For the ode engine, add a C compiler and ODE's headers (on Debian: sudo apt-get install gcc libode-dev)."
     fi
 }
 
-# The source's ready-made C files are for old Pythons, so they are made again.
+# The source's ready-made C file is for old Pythons, so it is made again.
 build_pyode() (
     folder=$(mktemp -d) && trap 'rm -rf "$folder"' EXIT && cd "$folder" || exit
-    tools=("$uv" run --quiet --no-project --python "$venv/bin/python" --with pip --with setuptools --with "cython>=3" python)
-    "${tools[@]}" -m pip download --quiet --no-deps --no-build-isolation --no-binary Py3ODE Py3ODE==1.2.0.dev15 &&
+    python=("$uv" run --quiet --no-project --python "$venv/bin/python" --with pip,setuptools,cython python)
+    "${python[@]}" -m pip download --quiet --no-deps --no-build-isolation --no-binary Py3ODE Py3ODE==1.2.0.dev15 &&
         tar -xzf ./*.tar.gz --strip-components 1 &&
-        CFLAGS="-w $(ode-config --cflags)" LDFLAGS="$(ode-config --libs)" "${tools[@]}" - <<'PYTHON' && cp ode.*so "$1"
-from pathlib import Path
-
-from Cython.Build import cythonize
-from setuptools import Extension, setup
-
-Path("src/_precision.pyx").write_text("ctypedef double dReal\n")
-Path("src/_trimesh_switch.pyx").write_text('include "trimeshdata.pyx"\ninclude "trimesh.pyx"\n')
-rules = {"language_level": 2, "legacy_implicit_noexcept": True}
-module = cythonize(Extension("ode", ["src/ode.pyx"], libraries=["ode"]), compiler_directives=rules, force=True, quiet=True)
-setup(name="ode", packages=[], ext_modules=module, script_args=["-q", "build_ext", "--inplace"])
-PYTHON
+        echo 'include "trimesh_dummy.pyx"' >_trimesh_switch.pyx &&
+        "${python[@]}" -m cython -2 -X legacy_implicit_noexcept=True -I. -Isrc -o ode_trimesh.c src/ode.pyx 2>log &&
+        CFLAGS="-w -O1" "${python[@]}" setup.py --quiet build_ext --inplace >/dev/null &&
+        cp ode.*so "$1"
 )
 
 set_up() {
