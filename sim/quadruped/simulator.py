@@ -15,7 +15,6 @@ from sim.episodes.simulator import Reference, Simulator
 from sim.lanes import Memory, entry, kernel, opener
 from sim.quadruped.body import BODY_COUNT, EAR_MASS, EAR_SIZE, LEG_CORNERS, START_HEIGHT, Body
 from sim.quadruped.fast.collision import collide, note_wall
-from sim.quadruped.fast.constraints import constrain
 from sim.quadruped.fast.dynamics import integrate, launch
 from sim.quadruped.fast.scratch import World
 from sim.quadruped.fast.solver import solve
@@ -38,7 +37,6 @@ def _observe(world: World) -> None:
 def _move(world: World, tables: Memory) -> None:
     collide(world)
     launch(world)
-    constrain(world)
     solve(world)
     integrate(world)
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sim.lanes import Lanes, Vec3, cross, dot, kernel, routine, splat, sqrt
+from sim.lanes import Lanes, Row, Vec3, cross, dot, kernel, routine, splat, sqrt
 from sim.quadruped.body import LEG_CORNERS
 from sim.quadruped.fast.factors import apply, backward, factorise, forward_rows, whiten_leg, whiten_trunk
 from sim.quadruped.fast.scratch import Leg, World
@@ -27,6 +27,11 @@ def pose_of(world: World, leg: int) -> Pose:
     thigh, shin = world.axes[1 + 2 * leg], world.axes[2 + 2 * leg]
     to_thigh, knee_to_shin = thigh.x * world.constants.half_length, shin.x * world.constants.half_length
     return Pose(-world.axes[0].z, thigh.y, thigh.x, shin.x, to_thigh, to_thigh * 2.0 + knee_to_shin, knee_to_shin)
+
+
+@kernel
+def of_leg(per_joint: Row[Lanes], leg: int) -> Vec3:
+    return Vec3(per_joint[2 * leg], per_joint[2 * leg + 1], per_joint[FIRST_KNEE + leg])
 
 
 @kernel
@@ -115,9 +120,7 @@ def _launch_leg(world: World, index: int, pose: Pose) -> tuple[Vec3, Vec3]:
     about_knee = cross(pose.knee_to_shin, shin_momentum) + shin_own
     about_hip = cross(pose.to_thigh, thigh_momentum + shin_momentum * 2.0) + thigh_own + about_knee
     joints = Vec3(dot(pose.yaw_axis, about_hip), dot(pose.bend_axis, about_hip), dot(pose.bend_axis, about_knee))
-    joints += (
-        Vec3(world.torques[2 * index], world.torques[2 * index + 1], world.torques[FIRST_KNEE + index]) * TIME_STEP
-    )
+    joints += of_leg(world.torques, index) * TIME_STEP
     momentum = thigh_momentum + shin_momentum
     leg.speed, linear, angular = whiten_leg(leg, joints, momentum, about_hip + cross(leg.hip, momentum))
     return linear, angular

@@ -17,10 +17,20 @@ class Contact(Record):
     on_shin: Lanes  # 1 or 0
 
 
+class Lever(Record):
+    """How a contact's point moves."""
+
+    arm: Vec3  # from the head's centre
+    by_joint: Annotated[Row[Vec3], 3]  # its velocity when each joint turns at unit rate
+    drift: Vec3
+
+
 class Touches(Record):
     count: Lanes
     slots: int  # the largest count in any lane
+    first_pair: int  # where their normals' rows begin
     contacts: Annotated[Row[Contact], SLOTS]
+    levers: Annotated[Row[Lever], SLOTS]
 
 
 class Drift(Record):
@@ -62,31 +72,30 @@ class Trunk(Record):
 
 
 class Constraint(Record):
-    """One row of the problem, in whitened speeds."""
+    """One row of the problem, in whitened speeds. It is scaled so that the impulse to add is simply its shortfall."""
 
     joints: Vec3
     linear: Vec3
     angular: Vec3
     target: Lanes
-    reach: Lanes  # the impulse that changes its speed by 1; 0 in lanes that lack this row
+    softness: Lanes
+    scale: Lanes  # N s for each unit of `impulse`; 0 in lanes that lack this row
+    least: Lanes
+    most: Lanes
     impulse: Lanes
 
 
-class ContactConstraints(Record):
-    normal: Constraint
-    sideways: Constraint
-    along: Constraint
-    grip: Lanes  # the most impulse that friction gives in either direction
+class Pair(Record):
+    """Two rows of one leg. Solving them together halves the chain of steps that must wait for each other."""
 
-
-class Constraints(Record):
-    stop_count: int
-    stops: Annotated[Row[Constraint], 3]
-    contacts: Annotated[Row[ContactConstraints], SLOTS]
+    leg: int
+    coupling: Lanes
+    rows: Annotated[Row[Constraint], 2]
 
 
 class World(Observed):
     trunk: Trunk
     legs: Annotated[Row[Leg], LEG_COUNT]
     touches: Annotated[Row[Touches], LEG_COUNT + 1]
-    constraints: Annotated[Row[Constraints], LEG_COUNT + 1]
+    pair_count: int
+    pairs: Annotated[Row[Pair], (LEG_COUNT + 1) * (SLOTS + (SLOTS + 3 + 1) // 2)]
