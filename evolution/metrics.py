@@ -35,6 +35,10 @@ METRICS = {
     "success_rate": MetricInfo("Success rate", help="The share of validation cases in which the champion succeeds."),
     "diverged": MetricInfo("Diverged", "episodes", "This generation's episodes that stopped being finite."),
     "stage": MetricInfo("Stage", help="How many stages of fitness are unlocked."),
+    **{
+        f"mean_stage_{stage}": MetricInfo(f"Stage {stage} bonus", FITNESS, "Its mean over this generation's episodes.")
+        for stage in range(1, 5)
+    },
     "species": MetricInfo("Species", help="How many species NEAT's population has."),
     "nodes": MetricInfo("Hidden nodes", help="The mean number in a NEAT network."),
     "links": MetricInfo("Links", help="The mean number of enabled links in a NEAT network."),

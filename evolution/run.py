@@ -147,6 +147,7 @@ class Run:
         distances, variance = mean_distances(self.algorithm.points(self.state, now))
         self.ledger.best_fitness = float(combined.max())
         outcomes = np.concatenate([scores.outcome for scores in batches])
+        episodes = outcomes.size
         record = {
             "generation": now.generation,
             "best_fitness": self.ledger.best_fitness,
@@ -158,9 +159,8 @@ class Run:
         }
         if len(self.staged) > 1:
             record["stage"] = self.ledger.stage
-        if names := self.task.extras:
-            extras = np.concatenate([np.array([scores.extras[name] for name in names]) for scores in batches], axis=1)
-            record |= zip((f"mean_{name}" for name in names), extras.mean(axis=(1, 2)).tolist(), strict=True)
+        for name in self.task.extras:
+            record[f"mean_{name}"] = float(np.concatenate([scores.extras[name] for scores in batches]).sum()) / episodes
         return record
 
 

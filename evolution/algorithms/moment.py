@@ -35,7 +35,7 @@ class Moment:
         """One score for each row of (individuals, cases)."""
         if self.combining == "mean":
             return fitness.sum(axis=1) / fitness.shape[1]
-        return (np.sort(fitness, axis=1) * _worst_first_weights(self.combining, fitness.shape[1])).sum(axis=1)
+        return np.einsum("ij,j->i", np.sort(fitness), _worst_first_weights(self.combining, fitness.shape[1]))
 
 
 @cache

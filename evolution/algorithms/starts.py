@@ -22,7 +22,7 @@ class Frozen:
 
     def fill(self, genomes: Genomes) -> Weights:
         whole = np.tile(self.template, (len(genomes), 1))
-        whole[:, self.free] = genomes
+        whole[:, self.free] = np.asarray(genomes)
         return whole
 
 

@@ -1,10 +1,13 @@
 """The steady-state genetic algorithm of Akinci and Philippides 2019."""
 
+from bisect import bisect
+from itertools import accumulate
+
 import numpy as np
 
 from evolution.algorithms.algorithm import Algorithm, Score, State, population_setting
 from evolution.algorithms.genetic import mutated_loci
-from evolution.algorithms.moment import Fitness, Moment
+from evolution.algorithms.moment import Moment
 from sim.settings import ASSUMED, PAPER, setting
 
 LEAST_SHARE = 0.01  # of the range of scores; it is added to every share of a roulette wheel, so that none is 0
@@ -44,26 +47,27 @@ class SteadyState(Algorithm, kind="ssga", title="Steady-state GA"):
         loci %= 2 * genes
 
         state["fitness"] = fitness = score(genomes).copy()
-        combined = now.combine(fitness)
+        combined = now.combine(fitness).tolist()
         for step, (for_parents, for_losers) in enumerate(spins):
-            parents, losers = roulette(combined, for_parents), roulette(-combined, for_losers)
-            children = genomes[parents]
+            first, second = roulette(combined, *for_parents)
+            losers = roulette([-score for score in combined], *for_losers)
+            children = genomes.take((first, second), axis=0)
             swap = swapped[slice(*spans[step])] - shifts[step]
-            children[0][swap], children[1][swap] = children[1][swap], children[0][swap]
+            children[0][swap], children[1][swap] = genomes[second][swap], genomes[first][swap]
             mutated = slice(edges[step], edges[step + 1])
             children.reshape(-1)[loci[mutated]] += changes[mutated]
             scores = score(children)
-            genomes[losers], fitness[losers], combined[losers] = children, scores, now.combine(scores)
+            for child, (loser, total) in enumerate(zip(losers, now.combine(scores).tolist(), strict=True)):
+                genomes[loser], fitness[loser], combined[loser] = children[child], scores[child], total
         return {}
 
 
-def roulette(scores: Fitness, spins: list[float]) -> list[int]:
-    """A different individual for each spin in [0, 1), with chances in proportion to its lead over the worst."""
-    shares = scores - scores.min()
-    shares += LEAST_SHARE * shares.max() or 1
-    chosen = []
-    for spin in spins:
-        edges = shares.cumsum()
-        chosen.append(int(edges.searchsorted(spin * edges[-1], "right")))
-        shares[chosen[-1]] = 0
-    return chosen
+def roulette(scores: list[float], spin: float, next_spin: float) -> tuple[int, int]:
+    """Two different individuals, with chances in proportion to their lead over the worst. Spins are in [0, 1)."""
+    worst = min(scores)
+    least = LEAST_SHARE * (max(scores) - worst) or 1
+    edges = [0, *accumulate([score - worst + least for score in scores])]  # for so few, lists beat arrays
+    first = bisect(edges, spin * edges[-1], hi=len(scores)) - 1
+    gap = edges[first + 1] - edges[first]
+    point = next_spin * (edges[-1] - gap)
+    return first, bisect(edges, point if point < edges[first] else point + gap, hi=len(scores)) - 1

@@ -130,8 +130,13 @@ class AdamStrategy(Strategy, kind="adam-es", title="Mirrored ES with Adam"):
 
 def gaussian_noise(rows: int, genes: int, now: Moment) -> Weights:
     """Random stretches of one fixed table, as in Salimans et al.: copying is far quicker than drawing."""
-    stretches = sliding_window_view(_noise_table(), genes)
+    stretches = _stretches(genes)
     return stretches[now.rng("noise").integers(len(stretches), size=rows)]
+
+
+@cache
+def _stretches(genes: int) -> Weights:
+    return sliding_window_view(_noise_table(), genes)
 
 
 @cache
