@@ -1,0 +1,1 @@
+"""The Design activity: treatments, sweeps and what they will cost."""

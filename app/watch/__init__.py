@@ -1,0 +1,1 @@
+"""The Watch activity: a study as it runs."""
