@@ -5,7 +5,8 @@ from html import escape
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QPushButton, QToolButton, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QBoxLayout, QFrame, QLabel, QLayout, QPushButton, QToolButton, QWidget
 
 from app.theme import theme
 
@@ -101,3 +102,26 @@ def empty_state(title: str, advice: str, *buttons: QWidget) -> QFrame:
     for line in lines:
         line.setAlignment(Qt.AlignmentFlag.AlignCenter)
     return panel(column(None, *lines, row(None, *buttons, None), None, margin=24, gap=12))
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 run" or "1,200 runs"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+class Line(QLabel):
+    """One line of text that never widens the window: it ends in an ellipsis, and its tooltip has the whole."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def setText(self, text: str) -> None:
+        super().setText(" ".join(text.split()))
+        self.setToolTip(plain(text))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+            painter.drawText(self.rect(), self.alignment(), text)

@@ -1,13 +1,14 @@
 """Settings while they are being edited: the last valid whole, and the edits that do not fit it yet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 from app.forms.fields import Field, fields_of
 from app.forms.typed import from_text, sweep_from_text
-from evolution.studies.sweeps import Sweep, has_setting, plain
+from evolution.studies.paths import find, plain
+from evolution.studies.sweeps import Sweep
 from evolution.treatment import Treatment, usable_kinds
 from sim.errors import UserError
 from sim.parsing import parse
@@ -20,6 +21,7 @@ BUDGETS = {"generations": "episodes", "episodes": "generations"}
 class Draft(Generic[S]):
     def __init__(self, settings: S) -> None:
         self.settings = settings
+        self.sweeps: dict[str, Sweep] = {}  # by path
         self.typed: dict[str, str] = {}  # by path: text that stays exactly as it was typed
         self._mistakes: dict[str, str] = {}
         self._pending: dict[str, Any] = {}  # each is fine alone, but clashes with another field
@@ -46,6 +48,9 @@ class Draft(Generic[S]):
         self._forget(field.path)
         self._pending[field.path] = value
         self._settle()
+
+    def reset(self, field: Field) -> None:
+        self.choose(field, field.default)
 
     def _fields(self) -> Iterator[Field]:
         return fields_of(self.settings)
@@ -76,9 +81,9 @@ class Draft(Generic[S]):
 class TreatmentDraft(Draft[Treatment]):
     """A treatment and its sweeps. It offers only the parts that work together."""
 
-    def __init__(self, treatment: Treatment, sweeps: dict[str, Sweep] | None = None) -> None:
+    def __init__(self, treatment: Treatment, sweeps: Iterable[Sweep] = ()) -> None:
         super().__init__(treatment)
-        self.sweeps = sweeps or {}  # by path
+        self.sweeps = {find(treatment, sweep.setting) or sweep.setting: sweep.replace(treatment="") for sweep in sweeps}
 
     def choose(self, field: Field, value: Any) -> None:
         if field.is_part and value == field.value and field.path not in self._pending:
@@ -94,16 +99,16 @@ class TreatmentDraft(Draft[Treatment]):
         if isinstance(self._pending.get(field.path), dict):
             del self._pending[field.path]  # the part is in place, and another edit is what clashes
         if field.is_part:
-            self.sweeps = {path: sweep for path, sweep in self.sweeps.items() if has_setting(self.settings, path)}
+            self._drop_orphaned_sweeps()
 
     def reset(self, field: Field) -> None:
         """Back to the default. Of the two budgets, one must stay."""
-        if field.path in BUDGETS and not field.default:
-            field = next(other for other in self.fields() if other.path == BUDGETS[field.path])
-        self.choose(field, field.default)
+        self.set_swept(field, False)
+        path = BUDGETS[field.path] if field.path in BUDGETS and not field.default else field.path
+        super().reset(next(other for other in self.fields() if other.path == path))
 
     def can_sweep(self, field: Field) -> bool:
-        return field.path != "name" and has_setting(self.settings, field.path)
+        return field.path != "name" and not any(key.isdigit() for key in field.path.split("."))
 
     def set_swept(self, field: Field, swept: bool) -> None:
         self._forget(field.path)
@@ -113,6 +118,12 @@ class TreatmentDraft(Draft[Treatment]):
             values = [False, True] if field.type is bool else [field.value]
             every = list(field.choices) if field.choices and not field.is_list else values
             self.sweeps[field.path] = Sweep(setting=field.path, values=tuple(every))
+        elif field.is_part:
+            self._drop_orphaned_sweeps()
+
+    def _drop_orphaned_sweeps(self) -> None:
+        paths = {field.path for field in self._fields()}
+        self.sweeps = {path: sweep for path, sweep in self.sweeps.items() if path in paths}
 
     def _read(self, field: Field, text: str) -> None:
         if field.path not in self.sweeps:

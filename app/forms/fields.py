@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from evolution.studies.sweeps import plain
+from evolution.studies.paths import plain
 from sim.settings import About, Part, Settings, about, valid_range
 
 

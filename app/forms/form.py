@@ -15,9 +15,9 @@ class TreatmentForm(QScrollArea):
 
     edited = Signal()
 
-    def __init__(self, sweeps: bool = True, omit: tuple[str, ...] = ()) -> None:
+    def __init__(self, omit: tuple[str, ...] = ()) -> None:
         super().__init__(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
-        self._sweeps, self._omit = sweeps, omit
+        self._omit = omit
         self._draft: TreatmentDraft | None = None
         self._unfolded: set[str] = set()  # cards
         self._surfaced: set[str] = set()  # advanced fields that stay in view
@@ -78,7 +78,7 @@ class TreatmentForm(QScrollArea):
         lines = column(margin=10, gap=4)
         shown = [field for field in fields if self._is_shown(field, name)]
         for field in shown:
-            self.rows[field.path] = line = FieldRow(self._draft, field, self._sweeps)
+            self.rows[field.path] = line = FieldRow(self._draft, field)
             line.edited.connect(self._edited)
             lines.addWidget(line)
         if (unfolded := name in self._unfolded) or len(shown) < len(fields):
