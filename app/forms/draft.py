@@ -81,8 +81,9 @@ class Draft(Generic[S]):
 class TreatmentDraft(Draft[Treatment]):
     """A treatment and its sweeps. It offers only the parts that work together."""
 
-    def __init__(self, treatment: Treatment, sweeps: Iterable[Sweep] = ()) -> None:
+    def __init__(self, treatment: Treatment, sweeps: Iterable[Sweep] = (), sweepable: bool = True) -> None:
         super().__init__(treatment)
+        self._sweepable = sweepable
         self.sweeps = {find(treatment, sweep.setting) or sweep.setting: sweep.replace(treatment="") for sweep in sweeps}
 
     def choose(self, field: Field, value: Any) -> None:
@@ -108,7 +109,7 @@ class TreatmentDraft(Draft[Treatment]):
         super().reset(next(other for other in self.fields() if other.path == path))
 
     def can_sweep(self, field: Field) -> bool:
-        return field.path != "name" and not any(key.isdigit() for key in field.path.split("."))
+        return self._sweepable and field.path != "name" and not any(key.isdigit() for key in field.path.split("."))
 
     def set_swept(self, field: Field, swept: bool) -> None:
         self._forget(field.path)

@@ -1,0 +1,68 @@
+"""Thins runs' histories to what a plot can show, and chooses which plots a study gets."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from math import ceil, log2
+
+import numpy as np
+from numpy.typing import NDArray
+
+Values = NDArray[np.floating]
+Chart = tuple[str, ...]  # metrics that share a plot; only the first is drawn when treatments are compared
+MAX_CHARTS = 6
+STAGE_BONUSES = tuple(f"mean_stage_{stage}" for stage in range(1, 5))
+TITLES = {"best_fitness": "Fitness", "mean_stage_1": "Stage bonuses", "nodes": "Network size"}
+# In order of interest, by the metric whose presence calls for each. Every run records tiebreaks, if only as 0.
+CHARTS: dict[str, Chart] = {
+    "best_fitness": ("best_fitness", "mean_fitness"),
+    "success_rate": ("success_rate",),
+    "mean_stage_1": STAGE_BONUSES,
+    "diversity": ("diversity",),
+    "selection_depth": ("tiebreaks",),
+    "species": ("species",),
+    "nodes": ("nodes", "links"),
+}
+
+
+def charts_for(metrics: Collection[str]) -> list[Chart]:
+    """An even number, to fill a grid."""
+    charts = [chart for sign, chart in CHARTS.items() if sign in metrics or sign == "best_fitness"][:MAX_CHARTS]
+    return charts + [("validation_fitness",)] * (len(charts) % 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """One metric of one treatment. NaN stands where a run has not got to, or where a band would rest on one run."""
+
+    x: Values  # (points,)
+    runs: tuple[int, ...]
+    each: Values  # (runs, points)
+    mean: Values
+    margin: Values  # half the width of the mean's 95% confidence interval
+
+
+def thinned(histories: Mapping[int, tuple[Values, Values]], points: int) -> Curves | None:
+    """From each run's (x, y). A point is the mean of 1, 2, 4 or more generations, so that points stay where they are."""
+    longest = max((len(x) for x, _ in histories.values()), default=0)
+    width = 2 ** ceil(log2(max(1, longest / points)))
+    binned = {run: _binned(x, y, width) for run, (x, y) in histories.items() if np.isfinite(y).any()}
+    if not binned:
+        return None
+    grid = max((x for x, _ in binned.values()), key=lambda x: x[-1])
+    each = np.array([np.interp(grid, x, y, left=np.nan, right=np.nan) for x, y in binned.values()])
+    counts = np.isfinite(each).sum(axis=0)
+    mean = np.nansum(each, axis=0) / counts
+    margin = np.full(len(grid), np.nan)
+    if (several := counts > 1).any():
+        from scipy.special import stdtrit
+
+        n = counts[several]
+        margin[several] = stdtrit(n - 1, 0.975) * np.nanstd(each[:, several], axis=0, ddof=1) / np.sqrt(n)
+    return Curves(grid, tuple(binned), each, mean, margin)
+
+
+def _binned(x: Values, y: Values, width: int) -> tuple[Values, Values]:
+    measured = np.isfinite(y) & np.isfinite(x)
+    starts = np.arange(0, len(y), width)
+    count, *sums = (np.add.reduceat(np.where(measured, values, 0), starts, dtype=float) for values in (1, x, y))
+    return sums[0][count > 0] / count[count > 0], sums[1][count > 0] / count[count > 0]

@@ -1,0 +1,212 @@
+"""The Watch page: a study's progress, plots and runs, beside its current best."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSettings, Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QProgressBar, QSplitter, QStackedLayout, QTabWidget, QWidget
+
+from app.jobs import Jobs
+from app.notice import Notice
+from app.theme import theme
+from app.watch import questions
+from app.watch.best import Best
+from app.watch.plots import Plots
+from app.watch.runs import RunTable
+from app.watch.session import Watching
+from app.widgets import GAP, Line, button, column, icon_button, label, panel, row
+from evolution.studies.rows import RunInfo, Status
+from evolution.studies.runner import Runner
+from evolution.studies.study import Study
+from sim.controllers.controller import Controller
+from sim.errors import UserError
+
+# For chosen runs: each order's icon, tooltip, and the statuses that it changes.
+ORDERS = {
+    Runner.pause: ("pause", "Pause the chosen runs", {Status.RUNNING, Status.WAITING}),
+    Runner.resume: ("play", "Resume the chosen runs", {Status.PAUSED}),
+    Runner.cancel: ("close", "Cancel the chosen runs", {Status.RUNNING, Status.WAITING, Status.PAUSED}),
+    Runner.retry: ("reset", "Retry the chosen runs", {Status.FAILED, Status.CANCELLED}),
+}
+
+
+class WatchPage(QWidget):
+    inspect_asked = Signal(Controller)
+
+    def __init__(self, notice: Notice, welcome: QWidget) -> None:
+        super().__init__()
+        self._notice, self._jobs = notice, Jobs(self, cores=1)
+        self.watching = watching = Watching(self)
+        self.title, self.file, self.state = Line("title"), Line("hint"), Line("muted")
+        self.bar = QProgressBar(maximum=1000, accessibleName="Progress")
+        self.start = button("Start", self.start_study, "play", "Carry on with the study (Ctrl+R)", "primary")
+        self.pause = button("Pause", self.pause_study, "pause", "Pause every run (Ctrl+P)")
+        self.stop = button("Stop", watching.host.stop, "stop", "Save, and let go of the study's file (Ctrl+.)")
+        self.extend = button("Extend…", self.ask_to_extend, "add", "Add generations or replicates")
+        self.branch = button("Branch…", self.ask_to_branch, tip="Carry a copy of the chosen runs on with other settings")
+        self.pick = button("Controllers…", self.ask_for_controller, tip="Inspect a kept champion, or a latest member")
+        self.orders = {
+            order.__name__: icon_button(icon, tip, partial(self._order, order))
+            for order, (icon, tip, _) in ORDERS.items()
+        }
+        self.plots, self.table, self.best, self.tabs = Plots(), RunTable(), Best(), QTabWidget()
+        self._arrange(welcome)
+
+        for source in (watching, self._jobs, self.best.jobs):
+            source.failed.connect(notice.complain)
+        watching.changed.connect(self._show_state)
+        watching.read.connect(self._show_reading)
+        theme.changed.connect(self._show_reading)
+        self.plots.view_changed.connect(self._change_view)
+        self.plots.clicked.connect(self._inspect_point)
+        self.best.inspect_asked.connect(self.inspect_asked)
+        self.table.selectionModel().selectionChanged.connect(self._choose_run)
+        self.table.activated.connect(self.ask_for_controller)
+
+    def _arrange(self, welcome: QWidget) -> None:
+        self.tabs.addTab(self.plots, "Plots")
+        self.tabs.setCornerWidget(self.plots.options)
+        tools = row(label("Runs", "heading"), None, *self.orders.values(), self.branch, self.pick, gap=4)
+        self._down = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=GAP)
+        self._down.addWidget(panel(column(self.tabs, margin=6), "card"))
+        self._down.addWidget(panel(column(tools, self.table, margin=8, gap=2), "card"))
+        self._down.setSizes([740, 260])
+        self._left = QStackedLayout()
+        self._left.addWidget(welcome)
+        self._left.addWidget(self._down)
+        self._across = QSplitter(childrenCollapsible=False, handleWidth=GAP)
+        self._across.addWidget(panel(self._left))
+        self._across.addWidget(self.best)
+        self._across.setSizes([4000, 6000])
+        self._study_sizes = [6200, 3800]
+        top = row((self.title, 1), self.extend, self.start, self.pause, self.stop)
+        self._header = panel(column(top, row((self.state, 3), (self.file, 2)), self.bar, gap=4))
+        self.file.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.setLayout(column(self._header, (self._across, 1), margin=12, gap=10))
+        self._header.hide()
+
+    @property
+    def followed(self) -> RunInfo | None:
+        """The first chosen run; or else one that is running, the present one for choice; or else the first."""
+        runs = self.table.selected or [run for run in self.table.runs if run.status is Status.RUNNING]
+        runs = runs or [run for run in self.table.runs if run.generations] or list(self.table.runs)
+        return next((run for run in runs if run.id == self.watching.followed), runs[0] if runs else None)
+
+    @property
+    def chosen(self) -> list[RunInfo]:
+        return self.table.selected or (list(self.table.runs) if len(self.table.runs) == 1 else [])
+
+    def show_study(self, study: Study) -> None:
+        self.watching.open(study)
+        self._jobs.cancel()
+        self.table.show_runs((), [])
+        self.plots.forget_study()
+        self.title.setText(study.title)
+        self.file.setText(str(study.path))
+        if not self._left.currentIndex():
+            self._left.setCurrentIndex(1)
+            self._header.show()
+            self._across.setSizes(self._study_sizes)
+        self._show_state()
+
+    def start_study(self) -> None:
+        with self._notice.catching():
+            self.watching.start()
+
+    def pause_study(self) -> None:
+        self.watching.order(Runner.pause)
+
+    def ask_to_extend(self) -> None:
+        if (study := self.watching.study) and questions.ask_to_extend(self, study, self.watching.runs):
+            self.start_study()
+
+    def ask_to_branch(self) -> None:
+        with self._notice.catching():
+            if (study := self.watching.study) and questions.ask_to_branch(self, study, self.chosen):
+                self.start_study()
+
+    def ask_for_controller(self) -> None:
+        def ask(choices: dict[str, questions.Shelf]) -> None:
+            self._inspect(questions.ask_for_controller(self, run.name, choices))
+
+        if (study := self.watching.study) and (found := self.followed):
+            run = found
+            self._jobs.submit(lambda _: questions.shelves(study, run), ask)
+
+    def save_layout(self, settings: QSettings) -> None:
+        if self.watching.study:
+            settings.setValue("watch/across", self._across.sizes())
+            settings.setValue("watch/down", self._down.saveState())
+
+    def restore_layout(self, settings: QSettings) -> None:
+        if settings.contains("watch/down"):
+            self._study_sizes = [int(size) for size in settings.value("watch/across")]
+            self._down.restoreState(settings.value("watch/down"))
+
+    def shutdown(self) -> None:
+        self.watching.shutdown()
+        self._jobs.shutdown()
+        self.best.shutdown()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_reading()
+
+    def _order(self, order: object) -> None:
+        with self._notice.catching():
+            self.watching.order(order, self.chosen)  # type: ignore[arg-type]
+
+    def _change_view(self) -> None:
+        self.watching.view = self.plots.view
+        self.watching.refresh()
+
+    def _choose_run(self) -> None:
+        self._show_state()
+        self.watching.refresh()
+
+    def _show_state(self) -> None:
+        watching = self.watching
+        self.table.show_runs(watching.runs, watching.reading.treatments if watching.reading else [])
+        watching.followed = run.id if (run := self.followed) else None
+        self.state.setText(watching.describe())
+        busy = watching.host.active and not any(run.generations for run in watching.runs) and watching.running
+        self.bar.setMaximum(0 if busy else 1000)
+        self.bar.setValue(round(1000 * watching.progress.share))
+        self.start.setEnabled(watching.can_start)
+        self.start.setText("Resume" if watching.can_start and watching.progress.share else "Start")
+        self.pause.setEnabled(watching.running)
+        self.stop.setEnabled(watching.host.active and not watching.host.stopping)
+        idle = not (watching.host.active or watching.written_elsewhere)
+        self.extend.setEnabled(idle and bool(watching.runs))
+        self.branch.setEnabled(idle and bool(self.chosen) and all(run.generations for run in self.chosen))
+        self.pick.setEnabled(bool(run and run.generations))
+        statuses = {run.status for run in self.chosen}
+        for order, (_, _, changes) in ORDERS.items():
+            able = not watching.host.stopping if watching.host.active else idle and Status.WAITING not in changes
+            self.orders[order.__name__].setEnabled(able and bool(statuses & changes))
+
+    def _show_reading(self) -> None:
+        study, reading = self.watching.study, self.watching.reading
+        if not (study and reading and self.isVisible()):
+            return
+        saved = next((run for run in reading.runs if run.id == self.watching.followed), None)
+        with self._notice.catching():
+            self.plots.show_reading(reading, study.task(saved.treatment) if saved else None)
+        if saved:
+            self.best.follow(study, saved)
+
+    def _inspect_point(self, run: int, x: float) -> None:
+        study, axis = self.watching.study, self.plots.view.axis
+        assert study
+
+        def champion(_: object) -> Controller:
+            generation = int(np.searchsorted(study.history(run, [axis])[axis], x)) + 1
+            if found := study.champion(run, generation):
+                return found
+            raise UserError("That run has kept no champion of its own yet.")
+
+        self._jobs.submit(champion, self._inspect)
+
+    def _inspect(self, controller: Controller | None) -> None:
+        if controller:
+            self.inspect_asked.emit(controller)
