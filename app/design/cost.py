@@ -39,8 +39,8 @@ class Cost(QWidget):
 
     def set_cores_busy(self, busy: bool) -> None:
         """A trial beside a running study would slow it, and mislead."""
-        self._cores_busy = busy
-        if self._plan:
+        was, self._cores_busy = self._cores_busy, busy
+        if self._plan and was != busy:
             self.show_plan(self._plan)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -1,5 +1,6 @@
 """The Design page: the study and its treatments on the left, and the chosen treatment's form on the right."""
 
+from contextlib import suppress
 from functools import partial
 from math import prod
 from pathlib import Path
@@ -113,8 +114,18 @@ class DesignPage(QWidget):
 
     def mark_started(self, design: Design) -> None:
         """A study holds its design, so those edits are safe."""
-        if not self.unsaved or design == self.plan.design():
-            self._kept = self.plan.design()
+        with suppress(UserError):
+            if design == self.plan.design():
+                self._kept = design
+
+    def revalidate(self) -> None:
+        """Offer the kinds that a plug-in has just added, and fill in any that were missing."""
+        for draft in self.plan.treatments:
+            draft.settle()
+        with suppress(UserError):
+            self._kept = Design.from_toml(self._kept.to_toml())
+        self.form.refresh()
+        self._refresh()
 
     def shutdown(self) -> None:
         self.cost.jobs.shutdown()

@@ -47,7 +47,7 @@ class Draft(Generic[S]):
     def choose(self, field: Field, value: Any) -> None:
         self._forget(field.path)
         self._pending[field.path] = value
-        self._settle()
+        self.settle()
 
     def reset(self, field: Field) -> None:
         self.choose(field, field.default)
@@ -63,7 +63,7 @@ class Draft(Generic[S]):
             for key in [key for key in edits if f"{key}.".startswith(f"{path}.")]:
                 del edits[key]
 
-    def _settle(self) -> None:
+    def settle(self) -> None:
         data = plain(self.settings)
         for path, value in self._pending.items():
             _put(data, path, value)
@@ -113,7 +113,7 @@ class TreatmentDraft(Draft[Treatment]):
 
     def set_swept(self, field: Field, swept: bool) -> None:
         self._forget(field.path)
-        self._settle()
+        self.settle()
         self.sweeps.pop(field.path, None)
         if swept:
             values = [False, True] if field.type is bool else [field.value]

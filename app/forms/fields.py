@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
+from evolution.plugins import Absent
 from evolution.studies.paths import plain
 from sim.settings import About, Part, Settings, about, valid_range
 
@@ -57,6 +58,8 @@ def fields_of(
         if isinstance(value, Part) or not isinstance(value, Settings):
             help = (type(value).__doc__ or "").partition("\n")[0] if isinstance(value, Part) else ""
             choices = _choices(declared.annotation)
+            if isinstance(value, Absent):
+                help, choices = value.explanation, choices | {value.kind: f"{value.kind} (not loaded)"}
             yield Field(path, declared, info, _shown(value), _shown(default), choices, help or info.help, folded, depth)
         if isinstance(value, Settings):
             yield from fields_of(value, default, f"{path}.", depth + isinstance(value, Part), folded)

@@ -1,5 +1,6 @@
 """The Watch page: a study's progress, plots and runs, beside its current best."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -15,7 +16,7 @@ from app.watch.best import Best
 from app.watch.plots import Plots
 from app.watch.runs import RunTable
 from app.watch.session import Watching
-from app.widgets import GAP, Line, button, column, icon_button, label, panel, row
+from app.widgets import GAP, Line, button, column, empty_state, icon_button, label, panel, row
 from evolution.studies.rows import RunInfo, Status
 from evolution.studies.runner import Runner
 from evolution.studies.study import Study
@@ -34,7 +35,7 @@ ORDERS = {
 class WatchPage(QWidget):
     inspect_asked = Signal(Controller)
 
-    def __init__(self, notice: Notice, welcome: QWidget) -> None:
+    def __init__(self, notice: Notice, show_page: Callable[[str], None], ask_to_open: Callable[[], None]) -> None:
         super().__init__()
         self._notice, self._jobs = notice, Jobs(self, cores=1)
         self.watching = watching = Watching(self)
@@ -51,7 +52,17 @@ class WatchPage(QWidget):
             for order, (icon, tip, _) in ORDERS.items()
         }
         self.plots, self.table, self.best, self.tabs = Plots(), RunTable(), Best(), QTabWidget()
-        self._arrange(welcome)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(
+            empty_state(
+                "No study is open",
+                "Start one, or open a study file. You can watch one that a command is still writing.",
+                button("Design a study", partial(show_page, "design"), "design", role="primary"),
+                button("Try a demo", partial(show_page, "gallery"), "gallery"),
+                button("Open…", ask_to_open, "open"),
+            )
+        )
+        self._pages.addWidget(self._arranged())
 
         for source in (watching, self._jobs, self.best.jobs):
             source.failed.connect(notice.complain)
@@ -64,7 +75,7 @@ class WatchPage(QWidget):
         self.table.selectionModel().selectionChanged.connect(self._choose_run)
         self.table.activated.connect(self.ask_for_controller)
 
-    def _arrange(self, welcome: QWidget) -> None:
+    def _arranged(self) -> QWidget:
         self.tabs.addTab(self.plots, "Plots")
         self.tabs.setCornerWidget(self.plots.options)
         tools = row(label("Runs", "heading"), None, *self.orders.values(), self.branch, self.pick, gap=4)
@@ -72,19 +83,14 @@ class WatchPage(QWidget):
         self._down.addWidget(panel(column(self.tabs, margin=6), "card"))
         self._down.addWidget(panel(column(tools, self.table, margin=8, gap=2), "card"))
         self._down.setSizes([740, 260])
-        self._left = QStackedLayout()
-        self._left.addWidget(welcome)
-        self._left.addWidget(self._down)
         self._across = QSplitter(childrenCollapsible=False, handleWidth=GAP)
-        self._across.addWidget(panel(self._left))
+        self._across.addWidget(self._down)
         self._across.addWidget(self.best)
-        self._across.setSizes([4000, 6000])
-        self._study_sizes = [6200, 3800]
+        self._across.setSizes([6200, 3800])
         top = row((self.title, 1), self.extend, self.start, self.pause, self.stop)
-        self._header = panel(column(top, row((self.state, 3), (self.file, 2)), self.bar, gap=4))
+        header = column(top, row((self.state, 3), (self.file, 2)), self.bar, gap=4)
         self.file.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.setLayout(column(self._header, (self._across, 1), margin=12, gap=10))
-        self._header.hide()
+        return panel(column(header, (self._across, 1), margin=12, gap=10))
 
     @property
     def followed(self) -> RunInfo | None:
@@ -104,10 +110,7 @@ class WatchPage(QWidget):
         self.plots.forget_study()
         self.title.setText(study.title)
         self.file.setText(str(study.path))
-        if not self._left.currentIndex():
-            self._left.setCurrentIndex(1)
-            self._header.show()
-            self._across.setSizes(self._study_sizes)
+        self._pages.setCurrentIndex(1)
         self._show_state()
 
     def start_study(self) -> None:
@@ -136,12 +139,12 @@ class WatchPage(QWidget):
 
     def save_layout(self, settings: QSettings) -> None:
         if self.watching.study:
-            settings.setValue("watch/across", self._across.sizes())
+            settings.setValue("watch/across", self._across.saveState())
             settings.setValue("watch/down", self._down.saveState())
 
     def restore_layout(self, settings: QSettings) -> None:
         if settings.contains("watch/down"):
-            self._study_sizes = [int(size) for size in settings.value("watch/across")]
+            self._across.restoreState(settings.value("watch/across"))
             self._down.restoreState(settings.value("watch/down"))
 
     def shutdown(self) -> None:
@@ -176,7 +179,7 @@ class WatchPage(QWidget):
         self.start.setText("Resume" if watching.can_start and watching.progress.share else "Start")
         self.pause.setEnabled(watching.running)
         self.stop.setEnabled(watching.host.active and not watching.host.stopping)
-        idle = not (watching.host.active or watching.written_elsewhere)
+        idle = not (watching.host.active or watching.written_elsewhere or watching.shipped)
         self.extend.setEnabled(idle and bool(watching.runs))
         self.branch.setEnabled(idle and bool(self.chosen) and all(run.generations for run in self.chosen))
         self.pick.setEnabled(bool(run and run.generations))

@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+import resources
 from app.jobs import Jobs
 from app.watch import status
 from app.watch.feed import Feed, Reading, View
@@ -46,6 +47,11 @@ class Watching(QObject):
         return bool(self.reading and self.reading.being_written and not self.host.active)
 
     @property
+    def shipped(self) -> bool:
+        """Whether the study came with Evoyard, and so must stay as it is."""
+        return self.study is not None and self.study.path.is_relative_to(resources.FOLDER)
+
+    @property
     def running(self) -> bool:
         """Here, and neither paused nor stopping."""
         paused = self.host.progress and self.host.progress.phase is Phase.PAUSED
@@ -54,7 +60,7 @@ class Watching(QObject):
     @property
     def can_start(self) -> bool:
         unfinished = any(run.status in (Status.WAITING, Status.PAUSED) for run in self.runs)
-        return unfinished and not (self.running or self.host.stopping or self.written_elsewhere)
+        return unfinished and not (self.running or self.host.stopping or self.written_elsewhere or self.shipped)
 
     @property
     def progress(self) -> Progress:

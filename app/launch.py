@@ -1,0 +1,64 @@
+"""Opens the window."""
+
+import signal
+import sys
+import traceback
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from app import preferences
+from app.dialogs import CrashDialog
+from app.startup import collect_garbage_here, configure_qt
+from app.theme import theme
+from app.window import Window
+from sim.errors import UserError
+
+
+def make_application() -> QApplication:
+    configure_qt()
+    app = QApplication(sys.argv[:1], applicationName="Evoyard")
+    collect_garbage_here(app)
+    return app
+
+
+def open_window(path: str | Path | None = None) -> Window:
+    """In the theme that was last chosen, or else the desktop's."""
+    store, desktop = preferences.store(), QApplication.styleHints().colorScheme()
+    theme.apply(bool(store.value("dark", desktop is Qt.ColorScheme.Dark, bool)), bool(store.value("large", False, bool)))
+    window = Window()
+    window.show_page("gallery")
+    window.show()
+    if path:
+        window.filing.open(Path(path))
+    return window
+
+
+def catch_errors(window: Window) -> CrashDialog:
+    """Show what would otherwise only be printed. An error in another thread is passed to the window's."""
+    dialog = CrashDialog(window)
+
+    def show(error: BaseException) -> None:
+        window.notice.complain(str(error)) if isinstance(error, UserError) else dialog.report(error)
+
+    def hook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        traceback.print_exception(error)
+        QTimer.singleShot(0, window, lambda: show(error))
+
+    sys.excepthook = hook
+    return dialog
+
+
+def launch(path: str | Path | None = None) -> int:
+    """Returns the exit status, once the window has closed."""
+    app = make_application()
+    window = open_window(path)
+    catch_errors(window)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: app.exit())
+    try:
+        return app.exec()
+    finally:
+        window.shutdown()
