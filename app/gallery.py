@@ -1,6 +1,6 @@
 """The first page: a shipped champion on the move, beside the demos, controllers and studies that ship with Evoyard."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -13,12 +13,13 @@ from app.theme import theme
 from app.watch.best import Best
 from app.widgets import column, label, menu_text, panel, row
 from evolution.studies.design import Design, preset_names, preset_path
+from evolution.studies.evaluation import champion_names, load_controllers
 from evolution.studies.files import read_document
 from evolution.studies.study import Study
 from sim.controllers.controller import Controller
-from sim.controllers.files import read_controllers
 
-CHAMPIONS, RESULTS = resources.FOLDER / "champions", resources.FOLDER / "results"
+RESULTS = resources.FOLDER / "results"
+TITLES = {"heuristic": "lander-heuristic"}  # every other champion's name begins with its task's
 SKILL = ("ace", "half", "random")  # words in champions' names, in the order that they are listed
 
 
@@ -55,19 +56,21 @@ class Gallery(QWidget):
         self.studies = {path.stem: self._study(path) for path in sorted(RESULTS.glob("*.study"))}
         self.champions: dict[str, QPushButton] = {}
         grid, group = QGridLayout(spacing=6), QButtonGroup(self)
-        names = sorted((path.stem for path in CHAMPIONS.glob("*.json")), key=_skill)
-        tasks = list(dict.fromkeys(name.partition("-")[0] for name in _wall_first(names)))
-        for across, task in enumerate(tasks):
-            for down, name in enumerate(name for name in names if name.partition("-")[0] == task):
-                self.champions[name] = chip = QPushButton(menu_text(name.replace("-", " ").capitalize()), checkable=True)
+        names = {TITLES.get(name, name): name for name in sorted(champion_names(), key=_skill)}
+        for across, task in enumerate(dict.fromkeys(title.partition("-")[0] for title in _wall_first(names))):
+            for down, title in enumerate(title for title in names if title.partition("-")[0] == task):
+                chip = QPushButton(menu_text(title.replace("-", " ").capitalize()), checkable=True)
+                self.champions[name := names[title]] = chip
                 chip.toggled.connect(partial(self._show_champion, name))
                 group.addButton(chip)
                 grid.addWidget(chip, down, across)
 
-        shelf = column(label("Evoyard", "title"), label("Evolve robot controllers, and find out how they work.", "muted"))
+        shelf = column(
+            label("Evoyard", "title"), label("Evolve robot controllers, and find out how they work.", "muted")
+        )
         for heading, items in (
             ("Watch one evolve", list(self.demos.values())),
-            ("Meet a controller", [panel(grid)] if names else []),
+            ("Meet a controller", [panel(grid)]),
             ("See the papers reproduced", list(self.studies.values())),
         ):
             if items:
@@ -81,7 +84,7 @@ class Gallery(QWidget):
         self.stage.jobs.failed.connect(notice.complain)
 
     def show_first_champion(self) -> None:
-        if self.champions and not self.stage.controller:
+        if not self.stage.controller:
             next(iter(self.champions.values())).setChecked(True)
 
     def shutdown(self) -> None:
@@ -100,10 +103,10 @@ class Gallery(QWidget):
             self.stage.show_controller(controllers[0].task.title, controllers[0])
 
         if chosen:
-            self.stage.jobs.submit(lambda _: read_controllers(CHAMPIONS / f"{name}.json"), show)
+            self.stage.jobs.submit(lambda _: load_controllers(name), show)
 
 
-def _wall_first(names: Sequence[str]) -> list[str]:
+def _wall_first(names: Iterable[str]) -> list[str]:
     return sorted(names, key=lambda name: not name.startswith("wall"))
 
 

@@ -27,7 +27,9 @@ def make_application() -> QApplication:
 def open_window(path: str | Path | None = None) -> Window:
     """In the theme that was last chosen, or else the desktop's."""
     store, desktop = preferences.store(), QApplication.styleHints().colorScheme()
-    theme.apply(bool(store.value("dark", desktop is Qt.ColorScheme.Dark, bool)), bool(store.value("large", False, bool)))
+    theme.apply(
+        bool(store.value("dark", desktop is Qt.ColorScheme.Dark, bool)), bool(store.value("large", False, bool))
+    )
     window = Window()
     window.show_page("gallery")
     window.show()

@@ -15,6 +15,7 @@ from app.menus import Menus
 from app.notice import Notice
 from app.theme import ICONS, theme
 from app.widgets import column, panel, row
+from evolution.plugins import require_plugins
 from evolution.studies.creating import create_study
 from evolution.studies.design import Design
 from evolution.studies.study import Study
@@ -134,6 +135,9 @@ class Window(QMainWindow):
     def start(self, design: Design) -> None:
         """Run a design as a new study, in a file of its own."""
         with self.notice.catching():
+            for variant in design.variants():
+                require_plugins(variant.treatment)
+                variant.treatment.task.require_engine()
             if self.may_leave_study():
                 self.notice.hide()
                 self.show_study(create_study(preferences.new_study_path(design.title), design))

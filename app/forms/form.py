@@ -46,7 +46,9 @@ class TreatmentForm(QScrollArea):
         cards: dict[str, list[Field]] = {"": [], **{name: [] for name in main}}
         for field in fields:
             cards.get(field.path.partition(".")[0], cards[""]).append(field)
-        shape = [(field.path, id(field.declared), self._is_shown(field, name)) for name in cards for field in cards[name]]
+        shape = [
+            (field.path, id(field.declared), self._is_shown(field, name)) for name in cards for field in cards[name]
+        ]
         if shape != self._shape:
             self._shape = shape
             self._build(cards)

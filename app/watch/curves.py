@@ -42,7 +42,7 @@ class Curves:
 
 
 def thinned(histories: Mapping[int, tuple[Values, Values]], points: int) -> Curves | None:
-    """From each run's (x, y). A point is the mean of 1, 2, 4 or more generations, so that points stay where they are."""
+    """From each run's (x, y). A point is the mean of 1, 2, 4 or more generations, so that none drifts."""
     longest = max((len(x) for x, _ in histories.values()), default=0)
     width = 2 ** ceil(log2(max(1, longest / points)))
     binned = {run: _binned(x, y, width) for run, (x, y) in histories.items() if np.isfinite(y).any()}

@@ -45,7 +45,9 @@ class WatchPage(QWidget):
         self.pause = button("Pause", self.pause_study, "pause", "Pause every run (Ctrl+P)")
         self.stop = button("Stop", watching.host.stop, "stop", "Save, and let go of the study's file (Ctrl+.)")
         self.extend = button("Extend…", self.ask_to_extend, "add", "Add generations or replicates")
-        self.branch = button("Branch…", self.ask_to_branch, tip="Carry a copy of the chosen runs on with other settings")
+        self.branch = button(
+            "Branch…", self.ask_to_branch, tip="Carry a copy of the chosen runs on with other settings"
+        )
         self.pick = button("Controllers…", self.ask_for_controller, tip="Inspect a kept champion, or a latest member")
         self.orders = {
             order.__name__: icon_button(icon, tip, partial(self._order, order))
