@@ -1,0 +1,1 @@
+"""What the inspector, the Results page and reports compute. Nothing here needs Qt."""
