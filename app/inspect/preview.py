@@ -16,7 +16,7 @@ class Preview(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.inspection = Inspection(self, ghosts=False)
-        self.viewport = Viewport(self.inspection)
+        self.viewport = Viewport(self.inspection, titles=False)
         self.controls: dict[str, KnobControl] = {}
         self._sliders = row(gap=16)
         self.setLayout(column((self.viewport, 1), self._sliders))

@@ -184,7 +184,10 @@ def _paint_craft(painter: QPainter, shot: Shot, step: int, look: Look) -> None:
     frame = frame_at(replay, step)
     hull, *legs = frame["poses"]
     for pose, touching in zip(legs, frame["observation"][-2:], strict=True):
-        _fill(painter, craft.place(craft.LEG, pose), QColor(theme.colours.good if touching else look.metal))
+        corners = craft.place(craft.LEG, pose)
+        painter.setPen(QPen(QColor(look.metal), 0.06))
+        painter.drawPolyline(polygon((hull[:2], corners[-2:].mean(axis=0))))  # a strut to the joint, which has no body
+        _fill(painter, corners, QColor(theme.colours.good if touching else look.metal))
     painter.save()
     painter.translate(hull[0], hull[1])
     painter.rotate(degrees(hull[2]))
@@ -196,9 +199,6 @@ def _paint_craft(painter: QPainter, shot: Shot, step: int, look: Look) -> None:
                 _paint_flame(painter, nozzle, float(powers[age]), 0.5**age)
     elif shot.task.outcomes[replay.outcome].name == "crashed":
         _paint_glow(painter, QPointF(), 1.7, faded("#ff5a2a", 0.85))
-    painter.setPen(_pen(look.metal, 1.2))
-    for side in (-1, 1):  # struts, from the hull to the top of each leg
-        painter.drawLine(QLineF(side * 0.45, -0.1, side * 0.56, -0.3))
     colour = QColor(shot.colour)
     _fill(painter, craft.HULL, _gradient(QPointF(-0.5, 0.6), QPointF(0.5, -0.4), colour.lighter(125), colour))
     painter.fillRect(QRectF(QPointF(*craft.HULL[-1]), QPointF(craft.HULL[0][0], -0.17)), colour.darker(150))

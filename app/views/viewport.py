@@ -26,10 +26,11 @@ class Viewport(QWidget):
 
     painted = Signal()
 
-    def __init__(self, inspection: Inspection) -> None:
+    def __init__(self, inspection: Inspection, titles: bool = True) -> None:
         super().__init__(focusPolicy=Qt.FocusPolicy.StrongFocus, mouseTracking=True, accessibleName="Replay")
         self.inspection = inspection
         self.picture = Picture(Scene(), ())
+        self._titles = titles
         self._scenes: dict[str, Scene] = {}  # by kind of task; each keeps its camera
         self._flight_advice = ""
         self._pointer = QPointF()
@@ -155,7 +156,9 @@ class Viewport(QWidget):
             if len({other.controller.task.engine for other in episodes}) > 1:
                 name = f"{name} on {task.engine}"
             ghost = drawable(episode.ghost) if episode.ghost else None
-            shots.append(Shot(name, task, drawable(episode.replay), ghost, theme.series(series)))
+            shots.append(
+                Shot(name if self._titles else "", task, drawable(episode.replay), ghost, theme.series(series))
+            )
         self.picture = Picture(scene, tuple(shots), results=not self._flight_advice)
         lines = ("".join(text for text, _ in line) for shot in shots for line in self.picture.caption(shot))
         self.setAccessibleDescription("\n".join(lines))

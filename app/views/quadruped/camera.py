@@ -38,7 +38,7 @@ class Lens:
 class Orbit:
     yaw: float = -1.98  # rad: where the camera stands, anticlockwise from +x
     pitch: float = 0.36  # rad above the ground
-    distance: float = 1.75  # m
+    distance: float = 1.95  # m
     shift: tuple[float, float] = (0.0, 0.0)  # m along the ground, from what it would look at
 
     def turned(self, drag: QPointF) -> Self:

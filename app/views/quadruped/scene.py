@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 STEADYING = 30  # steps before and after the playhead over which the following camera averages
 EYE_LEVEL = 0.15  # m: the height that the camera looks at
-LOOK_AHEAD = 0.12  # the share of the way to the target that it looks ahead of the robot
-OVERVIEW = 1.7  # times further away when it does not follow
+LOOK_AHEAD = 0.16  # the share of the way to the target that it looks ahead of the robot
+OVERVIEW = 1.6  # times further away when it does not follow
 SHOVE_KNOBS = ("shove_x", "shove_y", "shove_z")
 SHOVE_PER_METRE = 6.0  # N s for each metre dragged
 STRONGEST_SHOVE = 10.0  # N s
