@@ -11,7 +11,7 @@ from PySide6.QtGui import QFontDatabase, QIcon
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
 
 from app import preferences
-from app.widgets import Item, button, column, label, row, set_role
+from app.widgets import Item, button, column, configured, label, row, set_role
 from sim.errors import UserError
 
 
@@ -59,7 +59,8 @@ class Question(QDialog):
     """Its button calls `check`. If that raises `UserError`, the dialog stays open and shows why."""
 
     def __init__(self, parent: QWidget, title: str, verb: str, check: Callable[[], object], *body: Item) -> None:
-        super().__init__(parent, windowTitle=title)
+        super().__init__(parent)
+        configured(self, windowTitle=title)
         self._check = check
         self.problem = label(role="error", wrap=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
@@ -84,7 +85,7 @@ class Question(QDialog):
 
 
 def tell(parent: QWidget, title: str, text: str) -> None:
-    box = QMessageBox(parent, windowTitle=title, text=text, textFormat=Qt.TextFormat.PlainText)
+    box = configured(QMessageBox(parent), windowTitle=title, text=text, textFormat=Qt.TextFormat.PlainText)
     box.setIconPixmap(parent.windowIcon().pixmap(64))
     run(box)
 
@@ -97,8 +98,9 @@ class CrashDialog(QDialog):
     """It does not block, and later errors join the first, so that one which repeats cannot bury the window."""
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="Unexpected error")
-        self.details = QPlainTextEdit(readOnly=True, accessibleName="Details", maximumBlockCount=2_000)
+        super().__init__(parent)
+        configured(self, windowTitle="Unexpected error")
+        self.details = configured(QPlainTextEdit(), readOnly=True, accessibleName="Details", maximumBlockCount=2_000)
         self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self._seen: set[str] = set()
         advice = "This is a fault in Evoyard or a plug-in. Every saved generation is safe, and you can carry on."

@@ -11,7 +11,7 @@ import resources
 from app.notice import Notice
 from app.theme import theme
 from app.watch.best import Best
-from app.widgets import column, label, menu_text, panel, row
+from app.widgets import column, configured, label, menu_text, panel, row
 from evolution.studies.design import Design, preset_names, preset_path
 from evolution.studies.evaluation import champion_names, load_controllers
 from evolution.studies.files import read_document
@@ -27,7 +27,8 @@ class Tile(QPushButton):
     """A button with an icon, a title and a sentence."""
 
     def __init__(self, icon: str, title: str, text: str, act: Callable[[], object]) -> None:
-        super().__init__(accessibleName=title, accessibleDescription=text)
+        super().__init__()
+        configured(self, accessibleName=title, accessibleDescription=text)
         self._icon, self._picture = icon, label()
         words = column(label(title, "heading", wrap=True), label(text, "muted", wrap=True), gap=2)
         self._content = row(self._picture, (words, 1), margin=10, gap=12)
@@ -55,11 +56,11 @@ class Gallery(QWidget):
         self.demos = {name: self._demo(name) for name in _wall_first(preset_names()) if name.endswith("-demo")}
         self.studies = {path.stem: self._study(path) for path in sorted(RESULTS.glob("*.study"))}
         self.champions: dict[str, QPushButton] = {}
-        grid, group = QGridLayout(spacing=6), QButtonGroup(self)
+        grid, group = configured(QGridLayout(), spacing=6), QButtonGroup(self)
         names = {TITLES.get(name, name): name for name in sorted(champion_names(), key=_skill)}
         for across, task in enumerate(dict.fromkeys(title.partition("-")[0] for title in _wall_first(names))):
             for down, title in enumerate(title for title in names if title.partition("-")[0] == task):
-                chip = QPushButton(menu_text(title.replace("-", " ").capitalize()), checkable=True)
+                chip = configured(QPushButton(menu_text(title.replace("-", " ").capitalize())), checkable=True)
                 self.champions[name := names[title]] = chip
                 chip.toggled.connect(partial(self._show_champion, name))
                 group.addButton(chip)
@@ -78,7 +79,7 @@ class Gallery(QWidget):
                 shelf.addLayout(column(label(heading, "heading"), *items, gap=6))
         shelf.addStretch()
         grid.setContentsMargins(0, 0, 0, 0)
-        scroll = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        scroll = configured(QScrollArea(), widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
         scroll.setWidget(panel(shelf))
         self.setLayout(row((scroll, 2), (self.stage, 3), margin=12, gap=12))
         self.stage.jobs.failed.connect(notice.complain)

@@ -13,13 +13,14 @@ from app import preferences
 from app.dialogs import CrashDialog
 from app.startup import collect_garbage_here, configure_qt
 from app.theme import theme
+from app.widgets import configured
 from app.window import Window
 from sim.errors import UserError
 
 
 def make_application() -> QApplication:
     configure_qt()
-    app = QApplication(sys.argv[:1], applicationName="Evoyard")
+    app = configured(QApplication(sys.argv[:1]), applicationName="Evoyard")
     collect_garbage_here(app)
     return app
 

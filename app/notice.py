@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy
 
 from app.jobs import Jobs
-from app.widgets import icon_button, label, row, set_role
+from app.widgets import configured, icon_button, label, row, set_role
 from sim.errors import UserError
 from sim.workers import Workers
 
@@ -19,11 +19,12 @@ LONGEST = 600  # characters
 
 class Notice(QFrame):
     def __init__(self) -> None:
-        super().__init__(objectName="notice")
+        super().__init__()
+        configured(self, objectName="notice")
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._bar = QProgressBar(maximum=0, maximumWidth=160)
+        self._bar = configured(QProgressBar(), maximum=0, maximumWidth=160)
         self.setLayout(row((self.message, 1), self._bar, icon_button("close", "Dismiss", self.hide), margin=6))
         self.message.setIndent(8)
         self.hide()

@@ -1,6 +1,7 @@
 """The window's colours and type. Whatever paints itself reads `theme.colours`, and repaints on `theme.changed`."""
 
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from string import Template
 
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 
 import resources
 
-ICONS = Path(resources.__file__).parent / "icons"
+ICONS = resources.FOLDER / "icons"
 LARGE_TYPE = 1.3  # times the desktop's own size
 
 
@@ -53,6 +54,19 @@ PALETTE = {
 }
 
 
+@cache
+def _tinted(name: str, colour: str, muted: str) -> QIcon:
+    icon, faint = QIcon(), QColor(muted)
+    faint.setAlphaF(0.4)
+    for mode, tint in ((QIcon.Mode.Normal, QColor(colour)), (QIcon.Mode.Disabled, faint)):
+        pixmap = QIcon(str(ICONS / f"{name}.svg")).pixmap(64)
+        with QPainter(pixmap) as painter:
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+            painter.fillRect(pixmap.rect(), tint)
+        icon.addPixmap(pixmap, mode)
+    return icon
+
+
 class Theme(QObject):
     changed = Signal()
 
@@ -92,11 +106,7 @@ class Theme(QObject):
 
     def icon(self, name: str, colour: str = "") -> QIcon:
         """One of resources/icons, in the text's colour unless another is given."""
-        pixmap = QIcon(str(ICONS / f"{name}.svg")).pixmap(64)
-        with QPainter(pixmap) as painter:
-            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
-            painter.fillRect(pixmap.rect(), QColor(colour or self.colours.text))
-        return QIcon(pixmap)
+        return _tinted(name, colour or self.colours.text, self.colours.muted)
 
     def set_icon(self, button: QAbstractButton, name: str) -> None:
         """Give a button an icon that follows the theme."""

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from html import escape
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QPushButton, QSizePolicy, QToolButton, QWidget
 
 from app.theme import theme
 
 GAP = 8  # px
+Object = TypeVar("Object", bound=QObject)
 Widget = TypeVar("Widget", bound=QWidget)
 
 
@@ -22,6 +23,14 @@ def plain(text: str) -> str:
 def menu_text(text: str) -> str:
     """For menus, buttons and tabs, where & would mark a shortcut key."""
     return text.replace("&", "&&")
+
+
+def configured(target: Object, **properties: object) -> Object:
+    """Set Qt properties by name. Constructors take them too, but PySide's type stubs leave out inherited ones."""
+    for name, value in properties.items():
+        if not target.setProperty(name, value):
+            raise TypeError(f"{type(target).__name__}.{name} cannot be {value!r}.")
+    return target
 
 
 def set_role(widget: QWidget, role: str) -> None:
@@ -45,7 +54,7 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 def button(text: str, act: Callable[[], object], icon: str = "", tip: str = "", role: str = "") -> QPushButton:
-    made = QPushButton(text, toolTip=plain(tip))
+    made = configured(QPushButton(text), toolTip=plain(tip))
     made.setProperty("role", role)
     made.clicked.connect(lambda: act())
     if icon:
@@ -54,7 +63,7 @@ def button(text: str, act: Callable[[], object], icon: str = "", tip: str = "", 
 
 
 def icon_button(icon: str, tip: str, act: Callable[[], object]) -> QToolButton:
-    made = QToolButton(toolTip=plain(tip), accessibleName=tip)
+    made = configured(QToolButton(), toolTip=plain(tip), accessibleName=tip)
     made.clicked.connect(lambda: act())
     theme.set_icon(made, icon)
     return made

@@ -14,7 +14,7 @@ from app.gallery import Gallery
 from app.menus import Menus
 from app.notice import Notice
 from app.theme import ICONS, theme
-from app.widgets import column, panel, row
+from app.widgets import column, configured, panel, row
 from evolution.plugins import require_plugins
 from evolution.studies.creating import create_study
 from evolution.studies.design import Design
@@ -43,7 +43,8 @@ class Window(QMainWindow):
     """A page is imported and built when it is first needed, which keeps the launch quick."""
 
     def __init__(self) -> None:
-        super().__init__(windowTitle="Evoyard", windowIcon=QIcon(str(ICONS / "evoyard.svg")), acceptDrops=True)
+        super().__init__()
+        configured(self, windowTitle="Evoyard", windowIcon=QIcon(str(ICONS / "evoyard.svg")), acceptDrops=True)
         self.study: Study | None = None
         self.page = ""
         self.pages: dict[str, Any] = {}  # those that are built
@@ -175,7 +176,9 @@ class Window(QMainWindow):
 
     def _rail_button(self, name: str) -> QToolButton:
         shortcut, tip = PAGES[name]
-        tab = QToolButton(text=name.capitalize(), toolTip=f"{tip} ({shortcut})", checkable=True, iconSize=QSize(22, 22))
+        tab = configured(
+            QToolButton(), text=name.capitalize(), toolTip=f"{tip} ({shortcut})", checkable=True, iconSize=QSize(22, 22)
+        )
         tab.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         tab.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         theme.set_icon(tab, name)

@@ -71,8 +71,13 @@ class Cost(QWidget):
             self.jobs.submit(lambda workers: estimate(design, watch=workers.watch), lambda e: self._keep(design, e))
 
     def _keep(self, design: Design, cost: Estimate) -> None:
-        size = QLocale.c().formattedDataSize(cost.bytes, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
-        self._measured = design, f"About {in_words(cost.seconds)} on {counted(cost.cores, 'core')}, and {size} on disk"
+        size = QLocale.c().formattedDataSize(
+            cost.bytes, int(cost.bytes >= 1e9), QLocale.DataSizeFormat.DataSizeSIFormat
+        )
+        self._measured = (
+            design,
+            f"About {in_words(cost.seconds)} on {counted(cost.cores, 'core')}\nAbout {size} on disk",
+        )
         self._measure(design)
 
     def _refuse(self, problem: str) -> None:

@@ -17,7 +17,7 @@ from app.forms.form import TreatmentForm
 from app.forms.row import ShortRow
 from app.notice import Notice
 from app.theme import theme
-from app.widgets import Line, button, column, icon_button, label, menu_text, panel, plain, row
+from app.widgets import Line, button, column, configured, icon_button, label, menu_text, panel, plain, row
 from evolution.studies.design import Design, preset_names
 from evolution.studies.files import file_stem
 from sim.errors import UserError
@@ -33,13 +33,13 @@ class DesignPage(QWidget):
         super().__init__()
         self._notice = notice
         self.about = Line("muted")
-        self.presets = QPushButton("Presets", toolTip="Begin from a ready-made design")
+        self.presets = configured(QPushButton("Presets"), toolTip="Begin from a ready-made design")
         theme.set_icon(self.presets, "down")
         self.presets.setMenu(menu := QMenu(self.presets))
         for name in preset_names():
             menu.addAction(menu_text(name), partial(self.open, name))
         self.start = button("Start", self.ask_to_start, "play", "Run this design (Ctrl+R)", "primary")
-        self.list = QListWidget(accessibleName="Treatments")
+        self.list = configured(QListWidget(), accessibleName="Treatments")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.add = icon_button("add", "Add a treatment", lambda: self._select(self.plan.add(self.draft)))
         self.copy = icon_button("copy", "Duplicate it", lambda: self._select(self.plan.duplicate(self.draft)))

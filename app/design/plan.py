@@ -20,9 +20,9 @@ class Plan:
 
     def table(self) -> dict[str, object]:
         """What `parse` makes a design of. Sweeps that were not touched stay as their file had them."""
-        for draft in (self.study, *self.treatments):
-            for error in draft.errors.values():
-                raise UserError(error if draft is self.study else f'Treatment "{draft.settings.name}": {error}')
+        errors = [f'Treatment "{t.settings.name}": {error}' for t in self.treatments for error in t.errors.values()]
+        if errors := [*self.study.errors.values(), *errors]:
+            raise UserError(errors[0])
         sweeps = self._sweeps()
         return dict(self.study.settings) | {
             "treatments": [draft.settings for draft in self.treatments],

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from app.forms.fields import Field
 from app.forms.typed import to_text
-from app.widgets import column, menu_text
+from app.widgets import column, configured, menu_text
 
 Edited = Callable[[Any], object]
 
@@ -18,7 +18,8 @@ class Choice(QComboBox):
     """A drop-down list. Only the user's own choices reach `chosen`."""
 
     def __init__(self, chosen: Edited, choices: dict[Any, str] | None = None, name: str = "") -> None:
-        super().__init__(focusPolicy=Qt.FocusPolicy.StrongFocus, accessibleName=name, maxVisibleItems=20)
+        super().__init__()
+        configured(self, focusPolicy=Qt.FocusPolicy.StrongFocus, accessibleName=name, maxVisibleItems=20)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(max(map(len, choices.values())) - 2 if choices else 10)
         self._choices: dict[Any, str] = {}

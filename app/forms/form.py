@@ -7,7 +7,7 @@ from app.forms.draft import TreatmentDraft
 from app.forms.fields import Field
 from app.forms.row import FieldRow
 from app.theme import theme
-from app.widgets import column, panel, row
+from app.widgets import column, configured, panel, row
 
 
 class TreatmentForm(QScrollArea):
@@ -16,7 +16,8 @@ class TreatmentForm(QScrollArea):
     edited = Signal()
 
     def __init__(self, omit: tuple[str, ...] = ()) -> None:
-        super().__init__(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        super().__init__()
+        configured(self, widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
         self._omit = omit
         self._draft: TreatmentDraft | None = None
         self._unfolded: set[str] = set()  # cards

@@ -9,7 +9,7 @@ from app.forms.draft import Draft, TreatmentDraft
 from app.forms.editors import Text, editor_for
 from app.forms.fields import Field
 from app.forms.typed import sweep_to_text, to_text
-from app.widgets import column, counted, icon_button, label, panel, plain, row, set_role
+from app.widgets import column, configured, counted, icon_button, label, panel, plain, row, set_role
 from sim.settings import Source
 
 SOURCES = {
@@ -18,7 +18,7 @@ SOURCES = {
     Source.ASSUMED: "assumed, because the paper does not say",
     Source.EVOYARD: "Evoyard's own choice",
 }
-NAME, EDITOR, UNIT, BADGE = 9.5, 11.5, 4.8, 6.2  # column widths, in line heights
+NAME, EDITOR, UNIT, BADGE = 9.5, 13.5, 4.8, 6.8  # column widths, in line heights
 SWEEP_TIP = "Run the treatment once for each of several values of this setting."
 
 
@@ -79,7 +79,7 @@ class FieldRow(ShortRow):
         self.values.setAccessibleName(f"Values of {field.label.lower()}")
         self.badge = label(role="badge")
         self.badge.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.sweep = QCheckBox("Sweep", toolTip=SWEEP_TIP, accessibleName=f"Sweep {field.label.lower()}")
+        self.sweep = configured(QCheckBox("Sweep"), toolTip=SWEEP_TIP, accessibleName=f"Sweep {field.label.lower()}")
         self.sweep.clicked.connect(self._tick)
         self.name.setIndent(line * max(0, field.depth - 1))
         self.name.setProperty("role", "heading" if field.is_part and not field.depth and not field.advanced else "")

@@ -37,9 +37,8 @@ def checked(field: Field, value: Any) -> Any:
     try:
         if isinstance(value, bool) and field.type is not bool:
             raise UserError(f"{field.label} cannot be {to_text(value)}.")
-        adapter: TypeAdapter[Any] = TypeAdapter(
-            Annotated[field.type, *field.declared.metadata], config={"allow_inf_nan": False}
-        )
+        limited: Any = Annotated[field.type, *field.declared.metadata]
+        adapter: TypeAdapter[Any] = TypeAdapter(limited, config={"allow_inf_nan": False})
         return adapter.dump_python(adapter.validate_python(value), mode="json")
     except ValidationError as error:
         wanted = {int: "a whole number", float: "a number"}.get(field.type)

@@ -52,11 +52,13 @@ class LiveChart(QWidget):
         self._singly = reading.view.singly
         bold = sum(c.each.size if self._singly else c.x.size for c in drawn.values()) <= BOLD_POINTS
         stages = reading.stages if chart[0] in ("best_fitness", "mean_fitness", "mean_stage_1") else {}
-        if (look := (list(drawn), reading.view.axis, self._singly, bold, stages, theme.dark)) != self._look:
+        if (look := (chart, list(drawn), reading.view.axis, self._singly, bold, stages, theme.dark)) != self._look:
             self._look, self._drawn = look, {}
             self.plot.clear()
             self.plot.plotItem.legend.clear()
             self.plot.enableAutoRange()
+            if chart == ("success_rate",):
+                self.plot.setYRange(0, 1)
             self._lines = {}
             for metric, name in drawn:
                 colour = theme.series(reading.treatments.index(name) + chart.index(metric))
@@ -84,7 +86,7 @@ class LiveChart(QWidget):
         self.setToolTip(plain(f"{describe_metric(chart[0], task).help} {CLICK_TIP}".strip()))
 
     def _add_line(self, colour: str, title: str | None, bold: bool) -> tuple[pg.PlotCurveItem, QGraphicsPathItem]:
-        line = pg.PlotCurveItem(pen=pen(colour, 1.8 if bold else 1), antialias=bold, connect="finite", name=title)
+        line = pg.PlotCurveItem(pen=pen(colour, 1.6 if bold else 1), antialias=bold, connect="finite", name=title)
         line.setSegmentedLineMode("on" if bold else "off")  # much quicker than joining wide segments
         band, tint = QGraphicsPathItem(), QColor(colour)
         tint.setAlpha(BAND_OPACITY)

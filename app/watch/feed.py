@@ -79,8 +79,8 @@ class Feed:
             for metric in wanted:
                 if found := self._curves[name, metric][1]:
                     curves[metric][name] = found
-        run = next((run for run in runs if run.id == followed and run.treatment in groups), None)
-        stages = self._stages(run, view.axis) if run else {}
+        marked = next((run for run in runs if run.id == followed and run.treatment in groups), None)
+        stages = self._stages(marked, view.axis) if marked else {}
         written = self.study.being_written()
         return Reading(view, runs, treatments, written, metrics, charts, curves, stages, thread_time() - began)
 

@@ -16,7 +16,7 @@ from app.watch.best import Best
 from app.watch.plots import Plots
 from app.watch.runs import RunTable
 from app.watch.session import Watching
-from app.widgets import GAP, Line, button, column, empty_state, icon_button, label, panel, row
+from app.widgets import GAP, Line, button, column, configured, empty_state, icon_button, label, panel, row
 from evolution.studies.rows import RunInfo, Status
 from evolution.studies.runner import Runner
 from evolution.studies.study import Study
@@ -40,7 +40,7 @@ class WatchPage(QWidget):
         self._notice, self._jobs = notice, Jobs(self, cores=1)
         self.watching = watching = Watching(self)
         self.title, self.file, self.state = Line("title"), Line("hint"), Line("muted")
-        self.bar = QProgressBar(maximum=1000, accessibleName="Progress")
+        self.bar = configured(QProgressBar(), maximum=1000, accessibleName="Progress")
         self.start = button("Start", self.start_study, "play", "Carry on with the study (Ctrl+R)", "primary")
         self.pause = button("Pause", self.pause_study, "pause", "Pause every run (Ctrl+P)")
         self.stop = button("Stop", watching.host.stop, "stop", "Save, and let go of the study's file (Ctrl+.)")
@@ -84,7 +84,7 @@ class WatchPage(QWidget):
         self._down = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=GAP)
         self._down.addWidget(panel(column(self.tabs, margin=6), "card"))
         self._down.addWidget(panel(column(tools, self.table, margin=8, gap=2), "card"))
-        self._down.setSizes([740, 260])
+        self._down.setSizes([7600, 2400])
         self._across = QSplitter(childrenCollapsible=False, handleWidth=GAP)
         self._across.addWidget(self._down)
         self._across.addWidget(self.best)

@@ -13,7 +13,7 @@ from app.theme import theme
 from app.watch.chart import AXES, LiveChart
 from app.watch.curves import MAX_CHARTS, Chart
 from app.watch.feed import Reading, View
-from app.widgets import column, label, panel, plain, row
+from app.widgets import column, configured, label, panel, plain, row
 from sim.task import Task
 
 GROUPINGS = {False: "Mean and 95% band", True: "Single runs"}
@@ -30,14 +30,14 @@ class Plots(QWidget):
         self.axis = Choice(lambda axis: self._change(axis=axis), AXES, "Horizontal axis")
         self.grouping = Choice(lambda singly: self._change(singly=singly), GROUPINGS, "Replicates")
         self.options = panel(row(self.grouping, label("against", "muted"), self.axis, margin=2, gap=6))
-        self.legend = QListWidget(accessibleName="Treatments shown", flow=QListView.Flow.LeftToRight)
+        self.legend = configured(QListWidget(), accessibleName="Treatments shown", flow=QListView.Flow.LeftToRight)
         self.legend.setWrapping(True)
         self.legend.setResizeMode(QListView.ResizeMode.Adjust)
         self.legend.setProperty("role", "flat")
         self.legend.itemChanged.connect(self._tick)
         self.legend.itemDoubleClicked.connect(self._isolate)
         self.charts = [LiveChart() for _ in range(MAX_CHARTS)]
-        self._grid = QGridLayout(spacing=4)
+        self._grid = configured(QGridLayout(), spacing=4)
         self.setLayout(column(self.legend, (self._grid, 1), gap=2))
         for place, chart in enumerate(self.charts):
             chart.setParent(self)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListWidget, QSpinBox, QTabWidget, QWidget
 from app.dialogs import Question
 from app.forms.draft import TreatmentDraft
 from app.forms.form import TreatmentForm
-from app.widgets import counted, label, row
+from app.widgets import configured, counted, label, row
 from evolution.latest import Population, latest_population
 from evolution.studies.branching import branch_runs
 from evolution.studies.creating import extend_study
@@ -39,7 +39,7 @@ def ask_to_extend(parent: QWidget, study: Study, runs: Sequence[RunInfo]) -> boo
 
 
 def _total(name: str, now: int, limit: int) -> QSpinBox:
-    return QSpinBox(minimum=now, maximum=max(now, limit), value=now, accessibleName=name)
+    return configured(QSpinBox(), minimum=now, maximum=max(now, limit), value=now, accessibleName=name)
 
 
 def ask_to_branch(parent: QWidget, study: Study, runs: Sequence[RunInfo]) -> bool:
@@ -93,7 +93,7 @@ def ask_for_controller(parent: QWidget, title: str, choices: dict[str, Shelf]) -
 
     question = Question(parent, "Open a controller", "Inspect", pick, label(title, "heading", wrap=True), (tabs, 1))
     for name, shelf in choices.items():
-        tabs.addTab(listing := QListWidget(uniformItemSizes=True, accessibleName=name), name)
+        tabs.addTab(listing := configured(QListWidget(), uniformItemSizes=True, accessibleName=name), name)
         listing.addItems(list(shelf))
         listing.setCurrentRow(0)
         listing.itemDoubleClicked.connect(question.accept)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from app.theme import theme
-from app.widgets import plain
+from app.widgets import configured, plain
 from evolution.studies.progress import in_words
 from evolution.studies.rows import RunInfo, Status
 
@@ -70,7 +70,8 @@ class Bar(QStyledItemDelegate):
 
 class RunTable(QTableView):
     def __init__(self) -> None:
-        super().__init__(accessibleName="Runs", showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        super().__init__()
+        configured(self, accessibleName="Runs", showGrid=False, wordWrap=False, tabKeyNavigation=False)
         self.setProperty("role", "flat")
         self._model = RunModel(self)
         self.setModel(self._model)
