@@ -52,15 +52,12 @@ class Filing:
                 window.show_study(content, page)
         elif isinstance(content, Design):
             self.edit(content)
-        elif controller := content[0] if len(content) == 1 else self._pick(path, content):
-            window.show_controller(controller)
+        else:
+            from app.watch.questions import pick_controller
+
+            if controller := pick_controller(window, path.name, content):
+                window.show_controller(controller)
         preferences.add_recent(path)
-
-    def _pick(self, path: Path, controllers: list[Controller]) -> Controller | None:
-        from app.watch.questions import Shelf, ask_for_controller
-
-        shelf: Shelf = {each.name: partial(controllers.__getitem__, i) for i, each in enumerate(controllers)}
-        return ask_for_controller(self._window, path.name, {"Population": shelf})
 
     def edit(self, design: Design) -> None:
         if self._window.design.replace_design(design):

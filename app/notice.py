@@ -25,12 +25,16 @@ class Notice(QFrame):
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._bar = configured(QProgressBar(), maximum=0, maximumWidth=160)
-        self.setLayout(row((self.message, 1), self._bar, icon_button("close", "Dismiss", self.hide), margin=6))
+        self.cancel = button("Cancel", self._cancel)
+        self.setLayout(
+            row((self.message, 1), self._bar, self.cancel, icon_button("close", "Dismiss", self.hide), margin=6)
+        )
         self.message.setIndent(8)
         self.hide()
         self.jobs = Jobs(self, cores=1)
         self.jobs.failed.connect(self.complain)
         self.jobs.busy_changed.connect(self._bar.setVisible)
+        self.jobs.progress.connect(self._show_progress)
         self._expiry = QTimer(self, singleShot=True, interval=GOOD_NEWS_LASTS)
         self._expiry.timeout.connect(self.hide)
 
@@ -67,4 +71,16 @@ class Notice(QFrame):
         self.message.setText((text[:1].upper() if text.split(" ")[0].isalpha() else text[:1]) + text[1:LONGEST])
         set_role(self.message, role)
         self._bar.setVisible(self.jobs.busy)
+        self._bar.setMaximum(0)
+        self.cancel.hide()
         self.show()
+
+    def _show_progress(self, share: float) -> None:
+        """Only work that reports its progress can be cancelled."""
+        self._bar.setMaximum(100)
+        self._bar.setValue(round(100 * share))
+        self.cancel.show()
+
+    def _cancel(self) -> None:
+        self.jobs.cancel()
+        self.hide()

@@ -92,7 +92,7 @@ class Window(QMainWindow):
     def inspect(self) -> "InspectPage":
         from app.inspect.page import InspectPage
 
-        return self._adopt("inspect", InspectPage())
+        return self._adopt("inspect", InspectPage(self.notice))
 
     @cached_property
     def results(self) -> "ResultsPage":

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QDoubleSpinBox, QSlider, QWidget
 
 from app.inspect.session import Inspection
-from app.widgets import button, column, icon_button, label, plain, row
+from app.widgets import Line, button, column, icon_button, label, plain, row
 from sim.cases import Knob
 
 NOTCHES = 100  # the fewest positions of a slider
@@ -73,7 +73,10 @@ class SliderControl(KnobControl):
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.box.setStyleSheet(":!focus:!hover { border-color: transparent; background: transparent } * { padding: 0 }")
         self._adopt(self.slider, self.box)
-        self.setLayout(column(row(label(knob.label), self.reset, None, self.box, gap=2), self.slider, gap=0))
+        name = Line()
+        name.setText(knob.label)
+        name.setToolTip(plain(f"{knob.label}: {knob.help}"))
+        self.setLayout(column(row((name, 1), self.reset, self.box, gap=0), self.slider, gap=0))
         self.slider.sliderPressed.connect(self._begin_drag)
         self.slider.valueChanged.connect(lambda notch: self._set(notch / self._scale))
         self.box.valueChanged.connect(self._set)

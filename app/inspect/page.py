@@ -11,6 +11,7 @@ from app.inspect.perturbing import PerturbPanel
 from app.inspect.session import Inspection
 from app.inspect.toolbar import Toolbar
 from app.inspect.transport import Transport
+from app.notice import Notice
 from app.views.viewport import Viewport
 from app.widgets import GAP, button, column, empty_state, menu_text, named, panel, row
 from sim.controllers.controller import Controller
@@ -21,8 +22,8 @@ PANEL_WIDTH = 40  # characters
 class InspectPage(QWidget):
     """Call `shutdown` when done."""
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, notice: Notice) -> None:
+        super().__init__()
         self.inspection = Inspection(self)
         self.viewport = Viewport(self.inspection)
         self.transport = Transport(self.inspection.clock)
@@ -30,7 +31,7 @@ class InspectPage(QWidget):
         self.follow.setChecked(True)
         self.perturb = PerturbPanel(self.inspection)
         self.flight = Flight(self.viewport)
-        self.filing = Filing(self.viewport)
+        self.filing = Filing(self.viewport, notice)
         self.toolbar = Toolbar(self.filing, self.flight)
         self.tabs = QTabWidget()
         for title, widget in make_panels(self.inspection):
@@ -43,7 +44,7 @@ class InspectPage(QWidget):
         self._across = _split(Qt.Orientation.Horizontal, self._down, panel(column(self.perturb, margin=10), "card"))
         self._across.setStretchFactor(0, 1)
         self._across.setSizes([1, PANEL_WIDTH * self.fontMetrics().horizontalAdvance("0")])
-        self._pages = QStackedLayout()
+        self._pages = QStackedLayout(self)
         self._pages.addWidget(
             empty_state(
                 "Nothing to inspect yet",
@@ -51,8 +52,7 @@ class InspectPage(QWidget):
                 button("Open a controller…", lambda: self.filing.open_controller(self.show_controller), "open"),
             )
         )
-        self._pages.addWidget(panel(column(self.toolbar, (self._across, 1))))
-        self.setLayout(column((self._pages, 1), self.filing, margin=12, gap=4))
+        self._pages.addWidget(panel(column(self.toolbar, (self._across, 1), margin=12)))
 
         self.follow.toggled.connect(self.viewport.set_following)
         self.inspection.controller_changed.connect(self._fit_controller)
@@ -71,7 +71,6 @@ class InspectPage(QWidget):
                 splitter.restoreState(settings.value(key))
 
     def shutdown(self) -> None:
-        self.filing.jobs.shutdown()
         self.inspection.shutdown()
         for widget in map(self.tabs.widget, range(self.tabs.count())):
             if shutdown := getattr(widget, "shutdown", None):

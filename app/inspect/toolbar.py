@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QWidget
 
 from app.inspect.filing import Filing
 from app.inspect.flight import Flight
 from app.theme import theme
 from app.views.registry import view_of
-from app.widgets import button, label, named, plain, row
+from app.widgets import Line, button, label, menu_text, named, row
+from evolution.studies.evaluation import champion_names, load_controllers
 from sim.task import FAST
 
 
@@ -18,9 +19,7 @@ class Toolbar(QWidget):
     def __init__(self, filing: Filing, flight: Flight) -> None:
         super().__init__()
         self.inspection = inspection = filing.inspection
-        self._filing = filing
-        self.title = label(role="heading")
-        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.title = Line("title")
         self.engine = named(QComboBox(), "Engine", "The engine that simulates the replay")
         self.engine.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.fly = button(
@@ -34,7 +33,7 @@ class Toolbar(QWidget):
             "open",
             {
                 "Open a controller…": lambda: filing.open_controller(inspection.show_controller),
-                "Open a perturbation…": filing.load_perturbation,
+                "Open a perturbation…": filing.open_perturbation,
             },
         )
         self.compare = self._menu_button(
@@ -59,14 +58,17 @@ class Toolbar(QWidget):
                 "Controller…": filing.save_controller,
             },
         )
+        self.champions = QMenu("With a champion", self)
+        self.compare.menu().insertMenu(self.commands["With a controller file…"], self.champions)
         menus = self.compare, self.open, self.save
         self.setLayout(row((self.title, 1), self.fly, label("Engine", "muted"), self.engine, *menus))
 
         self.engine.textActivated.connect(inspection.set_engine)
         flight.flying_changed.connect(lambda flying: self.fly.setText("Stop flying" if flying else "Fly it yourself"))
         inspection.controller_changed.connect(self._show_controller)
-        for signal in (inspection.rival_changed, inspection.replayed, filing.jobs.busy_changed):
-            signal.connect(self._enable)
+        inspection.rival_changed.connect(self._enable)
+        inspection.replayed.connect(self._enable)
+        self.champions.aboutToShow.connect(self._offer_champions)
 
     def _menu_button(self, title: str, icon: str, commands: dict[str, Callable[[], object]]) -> QPushButton:
         made = QPushButton(title)
@@ -82,15 +84,18 @@ class Toolbar(QWidget):
         assert controller
         task = controller.task
         self.title.setText(f"{controller.name} · {controller.network.title}")
-        self.title.setToolTip(plain(self.title.text()))
         self.engine.clear()
         self.engine.addItems([FAST, task.reference_engine])
         self.engine.setCurrentText(task.engine)
         self.fly.setVisible(view_of(task).cockpit is not None)
 
+    def _offer_champions(self) -> None:
+        assert self.inspection.controller
+        self.champions.clear()
+        for name in champion_names():
+            if (champion := load_controllers(name)[0]).task.kind == self.inspection.controller.task.kind:
+                self.champions.addAction(menu_text(name), partial(self.inspection.compare, champion))
+
     def _enable(self) -> None:
-        free = not self._filing.jobs.busy  # another file would cancel the one being saved
-        self.save.setEnabled(free and self.inspection.episode is not None)
-        self.open.setEnabled(free)
-        self.commands["With a controller file…"].setEnabled(free)
+        self.save.setEnabled(self.inspection.episode is not None)
         self.commands["Stop comparing"].setEnabled(self.inspection.rival is not None)

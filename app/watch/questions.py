@@ -82,6 +82,12 @@ def shelves(study: Study, run: RunInfo) -> dict[str, Shelf]:
     return found
 
 
+def pick_controller(parent: QWidget, title: str, controllers: list[Controller]) -> Controller | None:
+    """One of a file's controllers. It asks only if there are several."""
+    shelf: Shelf = {each.name: partial(controllers.__getitem__, i) for i, each in enumerate(controllers)}
+    return controllers[0] if len(controllers) == 1 else ask_for_controller(parent, title, {"Population": shelf})
+
+
 def ask_for_controller(parent: QWidget, title: str, choices: dict[str, Shelf]) -> Controller | None:
     tabs, picked = QTabWidget(), list[Controller | None]()
 

@@ -4,6 +4,8 @@ import pytest
 from PySide6.QtCore import QCoreApplication, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QLineEdit
 
+from app.inspect.page import InspectPage
+from app.notice import Notice
 from sim.controllers.files import read_controllers
 from sim.lander.heuristic import heuristic
 
@@ -26,7 +28,7 @@ def settle(qtbot):
     """Waits until a widget's episodes are simulated and its files are saved."""
 
     def wait(widget):
-        workers = [widget.inspection.jobs, *([widget.filing.jobs] if hasattr(widget, "filing") else [])]
+        workers = [widget.inspection.jobs, *([widget.filing.notice.jobs] if hasattr(widget, "filing") else [])]
         qtbot.waitUntil(lambda: not any(jobs.busy for jobs in workers), timeout=PATIENCE)
 
     return wait
@@ -35,10 +37,11 @@ def settle(qtbot):
 @pytest.fixture
 def inspecting(qtbot, settle):
     """Opens a controller on the Inspect page, paused at its start, at the size that a 1366x768 screen leaves."""
-    from app.inspect.page import InspectPage
-
-    page = InspectPage()
+    notice = Notice()
+    page = InspectPage(notice)
     qtbot.addWidget(page)
+    qtbot.addWidget(notice)
+    notice.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     page.resize(1280, 680)
     with qtbot.waitExposed(page):
         page.show()
@@ -52,6 +55,7 @@ def inspecting(qtbot, settle):
 
     yield show
     page.shutdown()
+    notice.jobs.shutdown()
 
 
 @pytest.fixture
@@ -71,6 +75,6 @@ def with_file(qtbot, settle):
         page.toolbar.commands[command].trigger()
         if wait:
             settle(page)
-        return page.filing.message.text()
+        return page.filing.notice.message.text()
 
     return run

@@ -33,7 +33,7 @@ def test_a_video_shows_the_episode_at_the_chosen_speed(inspecting, walker, with_
     page = inspecting(replace(walker, task=walker.task.replace(steps=128)))
     page.inspection.clock.set_speed(8)
     shares = []
-    page.filing.jobs.progress.connect(shares.append)
+    page.filing.notice.jobs.progress.connect(shares.append)
     assert with_file(page, command, tmp_path / name).startswith("Saved")
     about, *frames = read_frames(str(tmp_path / name))
     assert (about["size"], len(frames)) == (size, 128 // 16 + END_FRAMES)
@@ -44,14 +44,14 @@ def test_a_video_shows_the_episode_at_the_chosen_speed(inspecting, walker, with_
     assert len(set(shares)) == 9
 
 
-@pytest.mark.parametrize("stop", [lambda page: page.filing.dismiss.click(), lambda page: page.shutdown()])
+@pytest.mark.parametrize("stop", [lambda notice: notice.cancel.click(), lambda notice: notice.jobs.shutdown()])
 def test_a_video_that_is_cut_short_leaves_no_file(qtbot, inspecting, walker, with_file, settle, tmp_path, stop):
     page, folder = inspecting(walker), tmp_path / "videos"
     folder.mkdir()
     with_file(page, "MP4 video…", folder / "walk.mp4", wait=False)
-    qtbot.waitUntil(lambda: page.filing.bar.value() > 0, timeout=60_000)
-    assert not page.toolbar.save.isEnabled()
-    stop(page)
+    qtbot.waitUntil(page.filing.notice.cancel.isVisible, timeout=60_000)
+    assert list(folder.iterdir())
+    stop(page.filing.notice)
     settle(page)
     assert not list(folder.iterdir())
 
@@ -117,5 +117,5 @@ def test_a_wrong_file_is_explained_and_loses_nothing(
     case = page.inspection.case
     path.write_text(content)
     assert complaint in with_file(page, command, path)
-    assert page.filing.isVisible()
+    assert page.filing.notice.isVisible()
     assert (page.inspection.controller, page.inspection.case) == (walker, case)

@@ -203,6 +203,16 @@ def test_two_controllers_meet_the_same_changes(inspecting, walker, pilot, settle
     assert len(inspecting(pilot).inspection.episodes) == 1
 
 
+def test_only_champions_of_the_same_task_are_offered_as_rivals(inspecting, walker, pilot, settle):
+    for controller in (walker, pilot):
+        menu = inspecting(controller).toolbar.champions
+        menu.aboutToShow.emit()
+        offered = {action.text(): action for action in menu.actions()}
+        assert ("heuristic" in offered) == (controller is pilot)
+    offered["heuristic"].trigger()
+    assert len(inspecting(pilot).viewport.picture.shots) == 2
+
+
 def test_a_first_compile_is_announced_and_a_missing_engine_is_an_error(qtbot, monkeypatch, inspecting, walker, settle):
     page, released, kind = inspecting(walker), threading.Event(), type(walker.task)
 
