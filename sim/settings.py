@@ -126,11 +126,11 @@ class Part(Settings):
     name_of_kind: ClassVar[str] = ""  # empty for a family
     title: ClassVar[str] = ""
 
-    def __init_subclass__(cls, kind: str = "", title: str = "") -> None:
+    def __init_subclass__(cls, kind: str = "") -> None:
         super().__init_subclass__()
         if Part in cls.__bases__:
             cls.kinds = {}
-        cls.name_of_kind, cls.title = kind, title or kind
+        cls.name_of_kind, cls.title = kind, cls.model_config.get("title") or kind
         if kind:
             cls.kinds[kind] = cls
 

@@ -254,3 +254,14 @@ def columns(_: Any, reference: Any) -> Any:
         return array._getvalue()
 
     return kind(reference), generate
+
+
+@intrinsic
+def reload(_: Any) -> Any:
+    """Make the compiler read fields afresh from here on, where holding them would crowd its registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.fence("seq_cst", "singlethread")
+        return context.get_dummy_value()
+
+    return types.none(), generate

@@ -4,6 +4,7 @@ The sweeps are fixed in number: stopping early would make one lane's result depe
 """
 
 from sim.lanes import Lanes, Vec3, clamp, dot, kernel, routine
+from sim.lanes.records import reload
 from sim.quadruped.fast.constraints import OVER_RELAXATION, add_friction, add_supports
 from sim.quadruped.fast.scratch import Constraint, World
 
@@ -39,7 +40,8 @@ def _sweep(world: World, linear: Vec3, angular: Vec3, share: float) -> tuple[Vec
         short_a, short_b = _shortfall(a, joints, linear, angular), _shortfall(b, joints, linear, angular)
         more_a = _adjust(a, short_a * share)
         more_b = _adjust(b, (short_b - pair.coupling * more_a) * share)
-        leg.speed = joints + a.joints * more_a + b.joints * more_b
+        reload()
+        leg.speed = leg.speed + a.joints * more_a + b.joints * more_b
         linear = linear + a.linear * more_a + b.linear * more_b
         angular = angular + a.angular * more_a + b.angular * more_b
     return linear, angular
