@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy
 
 from app.jobs import Jobs
-from app.widgets import configured, icon_button, label, row, set_role
+from app.widgets import button, configured, icon_button, label, row, set_role
 from sim.errors import UserError
 from sim.workers import Workers
 

@@ -24,7 +24,8 @@ def test_the_walker_moves_and_fails_when_the_wall_is_raised(qtbot, preview, walk
     preview.show_controller(walker)
     settle(preview)
     start, clock = pixels(preview.viewport), preview.inspection.clock
-    qtbot.waitUntil(lambda: clock.step > 20, timeout=20_000)
+    first = clock.step
+    qtbot.waitUntil(lambda: abs(clock.step - first) > 20, timeout=20_000)
     assert pixels.changed(start, pixels(preview.viewport)) > 0.01
     assert "Reached target" in preview.viewport.accessibleDescription()
 
