@@ -1,6 +1,7 @@
 """Draws robustness curves: the score on the left, and the outcomes on the right."""
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 import pyqtgraph as pg
@@ -17,29 +18,31 @@ from evolution.analysis.robustness import Curve
 from sim.cases import Knob
 
 MOST_BANDS = 4
-MOST_NAMED_TICKS = 6
+AXIS_LENGTH = 60  # characters
 
 
 class Curves(QWidget):
     picked = Signal(float)  # one of the knob's values
+    read = Signal(str)  # the value under the pointer, and its scores
 
     def __init__(self) -> None:
         super().__init__()
         self.shown: list[Curve] = []
         self.scores, self.outcomes = self.plots = SmallPlot(), SmallPlot()
-        self.keys = Key(), Key()
+        self.key = Key()
         self.markers = pg.InfiniteLine(), pg.InfiniteLine()
         self._values = np.zeros(0)
         self._drawn: object = None
-        cells = (column((plot, 1), key, gap=0) for plot, key in zip(self.plots, self.keys, strict=True))
-        self.setLayout(row(*((cell, 1) for cell in cells), gap=0))
+        self._names: list[str] = []  # of the values
+        self.setLayout(column((row((self.scores, 1), (self.outcomes, 1), gap=0), 1), self.key, gap=0))
         for plot in self.plots:
             plot.setCursor(Qt.CursorShape.PointingHandCursor)
             plot.clicked.connect(self._pick)
+            plot.pointed.connect(self._read)
 
     def clear(self) -> None:
         self.shown = []
-        for part in (*self.plots, *self.keys):
+        for part in (*self.plots, self.key):
             part.clear()
 
     def show_curves(
@@ -68,13 +71,11 @@ class Curves(QWidget):
             if not single:
                 self._trace(self.outcomes, 100 * curve.success, colour, knob)
         named = [(curve.name, colour) for curve, colour in zip(self.shown, colours, strict=False)]
-        self.keys[0].show_colours(named)
-        self.keys[1].setVisible(single)
-        if single:
-            self._stack_outcomes(self.shown[0], spacing)
+        self.key.show_colours(self._stack_outcomes(self.shown[0], spacing) if single else named)
         self.outcomes.setYRange(0, 100, padding=0 if single else 0.04)
-        every = -(-len(x) // MOST_NAMED_TICKS)
-        ticks = [[(v, knob.choices[int(v - knob.low)]) for v in x[::every]]] if knob.choices else None
+        self._names = [knob.choices[int(v - knob.low)] if knob.choices else f"{v:.3g} {knob.unit}".strip() for v in x]
+        every = ceil(len(x) * (max(map(len, self._names)) + 2) / AXIS_LENGTH)
+        ticks = [list(zip(x, self._names, strict=True))[::every]] if knob.choices else None
         for plot, marker in zip(self.plots, self.markers, strict=True):
             plot.getAxis("bottom").setTicks(ticks)
             plot.setXRange(x[0] - spacing / 2, x[-1] + spacing / 2, padding=0)
@@ -87,14 +88,20 @@ class Curves(QWidget):
         else:
             plot.line(self._values, y, colour)
 
-    def _stack_outcomes(self, curve: Curve, width: float) -> None:
+    def _stack_outcomes(self, curve: Curve, width: float) -> list[tuple[str, str]]:
+        """Gives the name and colour of each that occurs."""
         shares, colours = 100 * curve.shares, outcome_colours(curve.task)
         floors, seen = shares.cumsum(axis=1) - shares, np.flatnonzero(shares.any(axis=0))
         for outcome in seen:
             bars = pg.BarGraphItem(x=self._values, width=width, y0=floors[:, outcome], height=shares[:, outcome])
             bars.setOpts(brush=colours[outcome], pen=pg.mkPen(None))
             self.outcomes.add_still(bars)
-        self.keys[1].show_colours((curve.task.outcomes[outcome].name, colours[outcome]) for outcome in seen)
+        return [(curve.task.outcomes[outcome].name, colours[outcome]) for outcome in seen]
+
+    def _read(self, x: float) -> None:
+        if self.shown:
+            at = np.abs(self._values - x).argmin()
+            self.read.emit(f"{self._names[at]}: score {', '.join(f'{curve.mean[at]:,.4g}' for curve in self.shown)}")
 
     def _pick(self, x: float) -> None:
         if self.shown:

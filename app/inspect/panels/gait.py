@@ -1,5 +1,7 @@
 """The quadruped's gait diagram, and its contact points seen from above."""
 
+from functools import partial
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QColor
@@ -10,7 +12,7 @@ from app.inspect.session import Episode, Inspection
 from app.plotting import faded, pen
 from app.theme import theme
 from app.widgets import column, row
-from evolution.analysis.gait import GROUND, PARTS, WALL, Gait, gait
+from evolution.analysis.gait import GROUND, PARTS, WALL, Gait, contacts_compiled, gait
 from sim.quadruped.body import WALL_LENGTH, WALL_THICKNESS
 from sim.quadruped.task import WallTask
 
@@ -40,8 +42,9 @@ class GaitPanel(ComputingPanel):
 
     def draw(self, episode: Episode) -> None:
         task, replay = episode.controller.task, episode.replay
-        self.gait = found = self.computed(episode, lambda _: gait(task, replay))
+        self.gait = found = self.computed(episode, partial(gait, task, replay))
         if not found:
+            self.working.say("" if contacts_compiled() else "Compiling. This happens only once.")
             return
         colours = theme.colours
         self.key.show_colours([*zip(PARTS, colours.series, strict=False), ("on the wall", colours.text)])

@@ -10,6 +10,7 @@ from sim.quadruped.body import JOINTS, LEGS
 from sim.quadruped.task import WallTask
 
 AXES = ("yaw", "pitch", "knee")
+SPAN = 5.0  # s: a few strides
 QUANTITIES = {"Angle and target": ("angles", "rad"), "Torque": ("torques", "N m")}
 
 
@@ -22,7 +23,7 @@ class JointsPanel(Panel):
         self.leg = self.chooser("Leg", "The leg whose joints are shown", [leg.capitalize() for leg in LEGS])
         self.quantity = self.chooser("Quantity", "What is shown of each joint", list(QUANTITIES))
         self.key = Key()
-        self.plots = [TimePlot(inspection.clock) for _ in AXES]
+        self.plots = [TimePlot(inspection.clock, span=SPAN) for _ in AXES]
         for plot in self.plots[1:]:
             plot.setXLink(self.plots[0])
         plots = row(*((plot, 1) for plot in self.plots), gap=0)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
+from math import inf
 
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, Qt, Signal, SignalInstance
 from PySide6.QtGui import QColor, QMouseEvent
 from PySide6.QtWidgets import QGraphicsItem, QLabel, QSizePolicy
 
@@ -21,6 +22,7 @@ class SmallPlot(Plot):
     """It shows all of its data, and takes whatever room there is."""
 
     clicked = Signal(float, float)  # in the axes' units
+    pointed = Signal(float, float)
 
     def __init__(self, title: str = "", x: str = "", y: str = "") -> None:
         super().__init__(title, x, y)
@@ -28,7 +30,7 @@ class SmallPlot(Plot):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMouseEnabled(False, False)
         self.hideButtons()
-        self.plotItem.layout.setContentsMargins(0, 0, 10, 0)
+        self.plotItem.layout.setContentsMargins(2, 2, 10, 4)
 
     def line(self, x: ArrayLike, y: ArrayLike, colour: str | QColor, width: float = LINE, dashed: bool = False) -> None:
         curve = pg.PlotCurveItem(np.asarray(x, float), np.asarray(y, float), connect="finite", antialias=True)
@@ -52,18 +54,27 @@ class SmallPlot(Plot):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._click(event)
 
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._tell(self.pointed, event)
+
     def _click(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self._tell(self.clicked, event)
+
+    def _tell(self, signal: SignalInstance, event: QMouseEvent) -> None:
         box, at = self.getViewBox(), self.mapToScene(event.position().toPoint())
-        if event.buttons() & Qt.MouseButton.LeftButton and box.sceneBoundingRect().contains(at):
+        if box.sceneBoundingRect().contains(at):
             point = box.mapSceneToView(at)
-            self.clicked.emit(point.x(), point.y())
+            signal.emit(point.x(), point.y())
 
 
 class TimePlot(SmallPlot):
     """Has the clock's playhead. Click or drag to move it, and turn the wheel to zoom."""
 
-    def __init__(self, clock: Clock, title: str = "", y: str = "") -> None:
-        super().__init__(title, "Time (s)", y)
+    def __init__(self, clock: Clock, title: str = "", span: float = inf) -> None:
+        """It opens on `span` seconds at most."""
+        super().__init__(title, "Time (s)")
+        self._span = span
         self._clock = clock
         self._time_step = clock.time_step
         self._length = 0.0
@@ -77,10 +88,11 @@ class TimePlot(SmallPlot):
         seconds, self._time_step = np.arange(frames) * time_step, time_step
         self.playhead.setPen(pen(theme.colours.text))
         self.addItem(self.playhead, ignoreBounds=True)
-        if (length := max(seconds[-1], time_step)) != self._length:  # otherwise the user's zoom stays
-            self._length = length
-            self.setLimits(xMin=0, xMax=length, minXRange=min(length, 10 * time_step))
-            self.setXRange(0, length, padding=0)
+        low, high = self.viewRange()[0]
+        zoomed, self._length = high - low < 0.999 * self._length, max(seconds[-1], time_step)
+        self.setLimits(xMin=0, xMax=self._length, minXRange=min(self._length, 10 * time_step))
+        if not zoomed:
+            self.setXRange(0, min(self._length, self._span), padding=0)
         return seconds
 
     def image(self, pixels: np.ndarray, first_row: int = 0) -> None:

@@ -49,6 +49,7 @@ class RobustnessPanel(ComputingPanel):
         self.when.valueChanged.connect(self.refresh)
         self.starts.valueChanged.connect(self.refresh)
         self.curves.picked.connect(self._pick)
+        self.curves.read.connect(self.working.say)
         inspection.rival_changed.connect(self.refresh)
 
     def show_study(self, path: Path) -> None:
