@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from sim.controllers.packing import ACTIVATIONS, BLOCK, Brains
 from sim.lanes import WIDTH, Lanes, Memory, kernel, logistic, maximum, routine, tanh
-from sim.lanes.arrays import item, load, load_like, store, zeros
+from sim.lanes.arrays import item, load, load_tile, put, repeat_tile, store, store_tile, zeros
 
 Floats = NDArray[np.float32]
 TANH, RELU, SIGMOID = (ACTIVATIONS.index(name) for name in ("tanh", "relu", "sigmoid"))
-NARROW = max(1, 16 // WIDTH)  # vectors of sums that a small layer works on at once
-wide_zeros, narrow_zeros = zeros(BLOCK), zeros(NARROW)
+NARROW = 16  # units. A layer this small is summed for four lanes at once, as one lane's sums would wait on each other.
+wide_zeros, narrow_zeros = zeros(BLOCK), zeros(4 * NARROW // WIDTH)
 
 
 class Minds(NamedTuple):
@@ -29,9 +29,9 @@ class Minds(NamedTuple):
 
 @routine
 def think(brains: Brains, minds: Minds, sensors: Memory, outputs: Memory) -> None:
-    for lane in range(WIDTH):
-        for i in range(brains.inputs):
-            minds.values[lane, i] = sensors[i, lane]
+    for i in range(brains.inputs):
+        for lane in range(WIDTH):
+            put(minds.values, lane * minds.values.shape[1] + i, item(sensors, i * WIDTH + lane))
     if len(brains.layers):
         _think_layered(brains, minds, outputs)
     else:
@@ -49,56 +49,70 @@ def _activate(x: Lanes, activation: int) -> Lanes:
 
 @kernel
 def _think_layered(brains: Brains, minds: Minds, outputs: Memory) -> None:
-    # Lanes are the inner loops, so that the processor overlaps one lane's waits with the next one's work.
+    values, size = minds.values, minds.values.shape[1]
     for index in range(len(brains.layers)):
         layer = brains.layers[index]
-        for lane in range(WIDTH):
-            if minds.genome[lane] >= 0:
-                _sum_inputs(
-                    layer, brains.weights, brains.starts[minds.genome[lane], 0] + layer.weights, minds.values[lane]
-                )
-        for lane in range(WIDTH):
-            if minds.genome[lane] >= 0:
-                values, dead = minds.values[lane], minds.dead_neuron[lane] - layer.first_neuron
-                if layer.gates > 1:
-                    _update_cells(layer, values)
-                else:
-                    for unit in range(0, layer.units, WIDTH):
-                        store(values, layer.output + unit, _activate(load(values, layer.sums + unit), layer.activation))
-                if 0 <= dead < layer.units and index < len(brains.layers) - 1:
-                    values[layer.output + dead] = values[layer.fed_back + dead] = 0.0
-    last = brains.layers[-1].output
-    for lane in range(WIDTH):
-        for i in range(len(outputs)):
-            outputs[i, lane] = item(minds.values[lane], last + i)
-
-
-@kernel
-def _sum_inputs(layer: Any, weights: Floats, start: int, values: Floats) -> None:
-    done, width = 0, layer.gates * layer.units
-    while done < width:
-        if width - done > NARROW * WIDTH:
-            store(values, layer.sums + done, _weigh(layer, weights, start + done, values, wide_zeros()))
-            done += BLOCK * WIDTH
+        _sum_inputs(layer, brains, minds)
+        if index == len(brains.layers) - 1:
+            sums = layer.sums
+            for i in range(len(outputs)):
+                for lane in range(WIDTH):
+                    put(outputs, i * WIDTH + lane, item(values, lane * size + sums + i))
+            return
+        if layer.gates > 1:
+            for lane in range(WIDTH):
+                if minds.genome[lane] >= 0:
+                    _update_cells(layer, values[lane])
         else:
-            store(values, layer.sums + done, _weigh(layer, weights, start + done, values, narrow_zeros()))
-            done += NARROW * WIDTH
+            sums, output, activation = layer.sums, layer.output, layer.activation
+            for unit in range(0, layer.units, WIDTH):
+                for lane in range(WIDTH):
+                    at = lane * size + unit
+                    store(values, at + output, _activate(load(values, at + sums), activation))
+        for lane in range(WIDTH):
+            dead = minds.dead_neuron[lane] - layer.first_neuron
+            if 0 <= dead < layer.units:
+                values[lane, layer.output + dead] = values[lane, layer.fed_back + dead] = 0.0
 
 
 @kernel
-def _weigh(layer: Any, weights: Floats, at: int, values: Floats, total: Any) -> Any:
-    """Sum as many columns of the layer's block as fit in `total`."""
-    row = layer.gates * layer.units
-    for i in range(layer.inputs):
-        total += load_like(weights, at, total) * item(values, layer.source + i)
-        at += row
-    for i in range(layer.units * layer.recurrent):
-        total += load_like(weights, at, total) * item(values, layer.fed_back + i)
-        at += row
+def _sum_inputs(layer: Any, brains: Brains, minds: Minds) -> None:
+    width, size = layer.gates * layer.units, minds.values.shape[1]
+    if width <= NARROW:
+        for lane in range(0, WIDTH, 4):
+            genomes = (
+                _genome_start(brains, minds, lane),
+                _genome_start(brains, minds, lane + 1),
+                _genome_start(brains, minds, lane + 2),
+                _genome_start(brains, minds, lane + 3),
+            )
+            lanes = lane * size, (lane + 1) * size, (lane + 2) * size, (lane + 3) * size
+            _weigh(layer, brains.weights, genomes, minds.values, lanes, 0, narrow_zeros())
+        return
+    for lane in range(WIDTH):
+        if minds.genome[lane] >= 0:
+            genome = (_genome_start(brains, minds, lane),)
+            for column in range(0, width, BLOCK * WIDTH):
+                _weigh(layer, brains.weights, genome, minds.values, (lane * size,), column, wide_zeros())
+
+
+@kernel
+def _genome_start(brains: Brains, minds: Minds, lane: int) -> int:
+    return item(brains.starts, 2 * max(item(minds.genome, lane), 0))
+
+
+@kernel
+def _weigh(layer: Any, weights: Floats, genomes: Any, values: Floats, lanes: Any, column: int, total: Any) -> None:
+    """For each of some lanes, sum as many columns of the layer's block as fit in its share of `total`."""
+    at, row = layer.weights + column, layer.gates * layer.units
+    for first, count in ((layer.source, layer.inputs), (layer.fed_back, layer.units * layer.recurrent)):
+        for i in range(first, first + count):
+            total += load_tile(weights, genomes, at, total) * repeat_tile(values, lanes, i, total)
+            at += row
     for _ in range(layer.biases):
-        total += load_like(weights, at, total)
+        total += load_tile(weights, genomes, at, total)
         at += row
-    return total
+    store_tile(values, lanes, layer.sums + column, total)
 
 
 @kernel

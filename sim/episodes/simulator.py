@@ -74,6 +74,9 @@ class Simulator:
         """
         return list(range(len(cases)))
 
+    def load_other_kernels(self) -> None:
+        """Call every `entry` that the task has beside `run`, so that none is first compiled in the window."""
+
     def open_reference(self, case: Case, state: Any) -> Reference:
         """Build the case, whose first state is `state`, on the reference engine."""
         raise NotImplementedError

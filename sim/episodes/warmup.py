@@ -39,3 +39,4 @@ def _load(task: Task) -> None:
     network = Linear()
     genome = np.zeros(network.genes(len(task.sensors), len(task.actuators)), np.float32)
     task.replace(engine=FAST).evaluate(network, [genome], [task.showcase()])
+    task.simulator().load_other_kernels()

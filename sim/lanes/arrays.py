@@ -6,7 +6,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from sim.lanes.numbers import FLOATS, WIDTH, lanes
+from sim.lanes.numbers import FLOATS, WIDTH, lanes, widen
 from sim.lanes.vectors import vector
 
 
@@ -29,34 +29,76 @@ def load(_: Any, array: Any, start: Any) -> Any:
     )
 
 
-def zeros(size: int) -> Any:
-    """Make the kernel that gives a vector of this many zeros."""
-    return intrinsic(lambda _: (vector(size)(), lambda *call: vector(size).llvm()(None)))
-
-
-@intrinsic
-def load_like(_: Any, array: Any, start: Any, example: Any) -> Any:
-    """As many consecutive `Lanes` as the vector `example` has."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.bitcast(_address(context, builder, signature, arguments), FLOATS.as_pointer())
-        parts = [builder.load(cgutils.gep_inbounds(builder, first, i), align=4) for i in range(example.parts)]
-        return cgutils.pack_array(builder, parts)
-
-    return example(array, start, example), generate
-
-
 @intrinsic
 def store(_: Any, array: Any, start: Any, value: Any) -> Any:
-    """Write `Lanes`, or a vector of them, to consecutive floats."""
+    """Write `Lanes` to consecutive floats."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.bitcast(_address(context, builder, signature, arguments), FLOATS.as_pointer())
-        for i, part in enumerate(cgutils.unpack_tuple(builder, arguments[2]) if value.parts else [arguments[2]]):
-            builder.store(part, cgutils.gep_inbounds(builder, first, i), align=4)
+        address = builder.bitcast(_address(context, builder, signature, arguments), FLOATS.as_pointer())
+        builder.store(arguments[2], address, align=4)
         return context.get_dummy_value()
 
     return types.none(array, start, value), generate
+
+
+# A tile is a long vector that is shared evenly among a tuple of `starts`, each of which is moved on by `offset`.
+
+
+def zeros(size: int) -> Any:
+    """Make the kernel that gives a tile of this many `Lanes`, all zero."""
+    return intrinsic(lambda _: (vector(size)(), lambda *call: vector(size).llvm()(None)))
+
+
+def _tile_addresses(context: Any, builder: Any, signature: Any, arguments: Any, stride: int) -> list[Any]:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    data = builder.gep(data, [context.cast(builder, arguments[2], signature.args[2], types.intp)])
+    starts = cgutils.unpack_tuple(builder, arguments[1])
+    steps = [cgutils.intp_t(stride * part) for part in range(signature.args[3].parts // len(starts))]
+    return [builder.gep(builder.gep(data, [start]), [step]) for start in starts for step in steps]
+
+
+@intrinsic
+def load_tile(_: Any, array: Any, starts: Any, offset: Any, like: Any) -> Any:
+    """Consecutive floats from each start."""
+
+    def generate(context: Any, builder: Any, *call: Any) -> Any:
+        addresses = _tile_addresses(context, builder, *call, stride=WIDTH)
+        parts = [builder.load(builder.bitcast(address, FLOATS.as_pointer()), align=4) for address in addresses]
+        return cgutils.pack_array(builder, parts)
+
+    return like(array, starts, offset, like), generate
+
+
+@intrinsic
+def repeat_tile(_: Any, array: Any, starts: Any, offset: Any, like: Any) -> Any:
+    """The one float at each start, all through its share."""
+
+    def generate(context: Any, builder: Any, *call: Any) -> Any:
+        floats = [builder.load(address) for address in _tile_addresses(context, builder, *call, stride=0)]
+        return cgutils.pack_array(builder, [widen(context, builder, value, types.float32) for value in floats])
+
+    return like(array, starts, offset, like), generate
+
+
+@intrinsic
+def store_tile(_: Any, array: Any, starts: Any, offset: Any, tile: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        for part, address in enumerate(_tile_addresses(context, builder, signature, arguments, WIDTH)):
+            builder.store(builder.extract_value(arguments[3], part), builder.bitcast(address, FLOATS.as_pointer()), 4)
+        return context.get_dummy_value()
+
+    return types.none(array, starts, offset, tile), generate
+
+
+@intrinsic
+def put(_: Any, array: Any, index: Any, value: Any) -> Any:
+    """The reverse of `item`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _address(context, builder, signature, arguments))
+        return context.get_dummy_value()
+
+    return types.none(array, index, array.dtype), generate
 
 
 @intrinsic

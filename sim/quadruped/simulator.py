@@ -12,7 +12,7 @@ from sim.controllers.packing import Brains
 from sim.episodes.batch import Batch, Crew
 from sim.episodes.loop import run_episodes
 from sim.episodes.simulator import Reference, Simulator
-from sim.lanes import Memory, entry, kernel, opener
+from sim.lanes import Memory, allocate, entry, kernel, opener
 from sim.quadruped.body import BODY_COUNT, EAR_MASS, EAR_SIZE, LEG_CORNERS, START_HEIGHT, Body
 from sim.quadruped.fast.collision import collide, note_wall
 from sim.quadruped.fast.dynamics import integrate, launch
@@ -91,6 +91,9 @@ class WallSimulator(Simulator):
         tallest = {families[index]: index for index in sorted(range(len(cases)), key=heights.__getitem__)}
         unchanging = [not any(change.step for change in case.changes) for case in cases]
         return [tallest[family] if unchanging[index] else index for index, family in enumerate(families)]
+
+    def load_other_kernels(self) -> None:
+        step_once(allocate(World.rows()))
 
     def open_reference(self, case: Case, state: Any) -> Reference:
         from sim.quadruped.ode_engine import OdeWorld
