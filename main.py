@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +15,7 @@ from sim.errors import UserError
 
 @cli.command("open")
 def open_window(
-    file: Annotated[Path | None, Argument(metavar="[FILE]", help="A study, a design or a controller.")] = None,
+    file: Annotated[Path | None, Argument(metavar="FILE", help="A study, a design or a controller.")] = None,
     plugins: Plugins = None,
 ) -> None:
     """Open the window. The word "open" may be left out."""
@@ -43,12 +44,17 @@ def _opengl() -> str:
     return probe.stdout.strip() or f"unknown, as the window cannot open here. Commands still work. ({reason})"
 
 
+def names_no_command(arguments: list[str]) -> bool:
+    """Whether they give nothing but plug-ins and, perhaps, a file."""
+    words = (word for before, word in pairwise(["", *arguments]) if before != "--plugin")
+    first = next((word for word in words if not word.startswith("--plugin")), None)
+    commands = [command.name for command in cli.registered_commands]
+    return first is None or (first not in commands and (Path(first).is_file() or bool(Path(first).suffix)))
+
+
 def main() -> None:
     arguments = sys.argv[1:]
-    first = arguments[0] if arguments else "--plugin"
-    is_file = Path(first).is_file() or Path(first).suffix
-    is_command = first in (command.name for command in cli.registered_commands)
-    execute(["open", *arguments] if first.startswith("--plugin") or (is_file and not is_command) else arguments)
+    execute(["open", *arguments] if names_no_command(arguments) else arguments)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from typer import Typer
 
 from evolution.commands import evaluating, files, running
 from evolution.commands.display import say
+from evolution.commands.options import Plugins, load_plugins
 from sim.errors import UserError
 
 BAD_INPUT = 2
@@ -19,7 +20,7 @@ cli = Typer(
     rich_markup_mode=None,  # plain help is twice as quick to appear
     pretty_exceptions_enable=False,
     result_callback=lambda *_, **__: sys.stdout.flush(),  # while Typer still looks out for a closed pipe
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    context_settings={"help_option_names": ["-h", "--help"], "terminal_width": 110},
 )
 for command in (
     files.presets,
@@ -34,6 +35,11 @@ for command in (
     evaluating.evaluate,
 ):
     cli.command(command.__name__)(command)
+
+
+@cli.callback()
+def before_any_command(plugins: Plugins = None) -> None:
+    load_plugins(plugins)
 
 
 def execute(arguments: Sequence[str]) -> None:

@@ -17,7 +17,7 @@ def evaluate(
     controllers: Annotated[
         list[str],
         Argument(
-            metavar="CONTROLLERS...",
+            metavar="CONTROLLERS",
             help="A shipped champion's name, heuristic, a controller file, a study, or an authors' population.",
         ),
     ],

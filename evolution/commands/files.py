@@ -10,7 +10,7 @@ from evolution.commands.options import Overwrite, StudyPath
 
 
 def presets(
-    name: Annotated[str | None, Argument(metavar="[NAME]", help="The preset to print.")] = None,
+    name: Annotated[str | None, Argument(metavar="NAME", help="The preset to print.")] = None,
     full: Annotated[bool, Option("--full", help="Print every setting, defaults included.")] = False,
 ) -> None:
     """List the presets, or print one as TOML."""
@@ -39,7 +39,7 @@ def status(study: StudyPath) -> None:
 
 
 def merge(
-    studies: Annotated[list[Path], Argument(metavar="STUDY...", help="The studies to take runs from.")],
+    studies: Annotated[list[Path], Argument(metavar="STUDY", help="The studies to take runs from.")],
     out: Annotated[Path, Option(metavar="STUDY", help="The study to create, or to add to.")],
 ) -> None:
     """Pool shards, or a class's studies, in one file."""

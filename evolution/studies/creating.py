@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from evolution.studies.database import first_transaction, transaction
+from evolution.studies.database import check_integrity, first_transaction, transaction
 from evolution.studies.design import MAX_RUNS, Design
 from evolution.studies.environment import check_can_continue, check_same_physics
 from evolution.studies.files import staged
@@ -72,7 +72,10 @@ def extend_study(path: str | Path, generations: int | None = None, replicates: i
     study = Study(path)
     if generations is not None and not 1 <= generations <= MAX_GENERATIONS:
         raise UserError(f"generations is {generations:,}, but must be from 1 to {MAX_GENERATIONS:,}.")
+    if generations is None and replicates is None:
+        return
     with sole_writer(study.path):
+        check_integrity(study.path)
         runs = study.runs()
         if generations:
             runs = [_with_target(run, generations) for run in runs]

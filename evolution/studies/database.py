@@ -84,8 +84,8 @@ def first_transaction(scratch: Path, path: Path) -> Iterator[sqlite3.Connection]
 
 
 def check_integrity(path: Path) -> None:
-    """Writing to a damaged file could damage more of it."""
-    with transaction(path) as db:
+    """Writing to a damaged file could damage more of it. A read-only one is refused here too, before any work."""
+    with transaction(path, write=True) as db:
         if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
             raise Damaged
 

@@ -113,6 +113,9 @@ class Design(Settings):
     @classmethod
     def from_table(cls, table: Any, where: str) -> Self:
         """Treatments are read first, so that a message can name the one at fault."""
+        for key in ("treatments", "sweeps"):
+            if isinstance(table, dict) and isinstance(table.get(key), dict):
+                raise UserError(f"{where}: {key} is a list. Write [[{key}]], in double brackets, above each.")
         if isinstance(table, dict) and isinstance(listed := table.get("treatments"), list):
             if len(listed) > MAX_TREATMENTS:
                 raise UserError(f"{where}: there are {len(listed):,} treatments, but the limit is {MAX_TREATMENTS:,}.")
@@ -155,7 +158,7 @@ def _swept(treatment: Treatment, sweeps: list[Sweep]) -> list[Variant]:
         changes = dict(zip((sweep.setting for sweep in sweeps), values, strict=True))
         try:
             new = paths.changed(treatment, changes)
-            found = {paths.find(new, key) or key: value for key, value in changes.items()}
+            found = dict(paths.as_read(new, key, value) for key, value in changes.items())
             if len(found) < len(sweeps):
                 raise UserError("one setting has two sweeps. Join their values in one.")
             new = parse(Treatment, dict(new) | {"name": f"{treatment.name}, {paths.describe(found)}"})

@@ -26,7 +26,7 @@ CHAMPIONS = resources.FOLDER / "champions"
 MAX_CASES = 100_000
 BATCH = 20_000  # episodes, or one controller's
 DEFAULT_SEEDS = range(100)
-JITTER_SEEDS = (2**54, 2**62)  # above those of training, validation and test starts
+JITTER_SEEDS = (3 * 2**32, 2**34)  # apart from those of training, validation and test starts
 
 
 def champion_names() -> list[str]:

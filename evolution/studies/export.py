@@ -25,8 +25,9 @@ def cell(value: Any) -> Any:
     """Whole numbers lose their point, NaN is empty, and text that a spreadsheet would run gains an apostrophe."""
     if isinstance(value, float):
         return "" if value != value else int(value) if value.is_integer() and abs(value) < 2**53 else value
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return f"'{value}"
+    if isinstance(value, str):
+        text = value.replace("\r", "\n")  # the csv module quotes only the line ending that it writes
+        return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
     return value
 
 

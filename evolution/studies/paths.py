@@ -100,6 +100,14 @@ def _put(table: dict[str, Any], path: str, value: Any) -> None:
     (value_at(table, parent) if parent else table)[key] = plain(value)
 
 
+def as_read(treatment: Treatment, key: str, given: Any) -> tuple[str, Any]:
+    """A change that has been made, with its whole path and its value as the treatment spells it."""
+    if (path := find(treatment, key)) is None or isinstance(given, Mapping):
+        return path or key, given
+    value = value_at(treatment, path)
+    return path, value.kind if isinstance(value, Part) else plain(value)
+
+
 def describe(changes: Mapping[str, Any]) -> str:
     """As in "fuzz 1.1, count 5"."""
     short = [path.removesuffix(".kind").rpartition(".")[2] for path in changes]

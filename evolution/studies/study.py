@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from evolution.plugins import loaded_plugins
 from evolution.studies import columns
 from evolution.studies.columns import Columns
 from evolution.studies.database import Damaged, reporting_damage, transaction, unpack
@@ -25,10 +26,7 @@ Run = RunInfo | int  # a run, or its id
 
 
 class Study:
-    """Any thread may use it, and there is nothing to close: each method is one short transaction.
-
-    Results can be read without the plug-ins that made them. Only `design` and `treatment` need those.
-    """
+    """Any thread may use it, and there is nothing to close: each method is one short transaction."""
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
@@ -37,7 +35,7 @@ class Study:
                 f"{self.path} is a folder, not a study." if self.path.is_dir() else f"{path} does not exist."
             )
         self._settings: dict[str, dict[str, Any]] = {}
-        self._treatments: dict[str, Treatment] = {}
+        self._treatments: dict[tuple[str, int], Treatment] = {}
         with transaction(self.path) as db:
             self._design: dict[str, Any] = self._about(db, "design")
 
@@ -76,9 +74,10 @@ class Study:
         return self._treatment_table("swept", treatment)
 
     def treatment(self, name: str) -> Treatment:
-        if name not in self._treatments:
-            self._treatments[name] = parse(Treatment, self.settings(name), f'{self.path}: treatment "{name}"')
-        return self._treatments[name]
+        key = name, len(loaded_plugins())  # one that was read without its plug-in holds a placeholder
+        if key not in self._treatments:
+            self._treatments[key] = parse(Treatment, self.settings(name), f'{self.path}: treatment "{name}"')
+        return self._treatments[key]
 
     def task(self, treatment: str) -> Task:
         return parse(Task, self.settings(treatment).get("task"), f'{self.path}: treatment "{treatment}"')
