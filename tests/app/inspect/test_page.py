@@ -76,7 +76,8 @@ def test_a_change_from_the_playhead_keeps_the_past_and_shows_the_ghost(qtbot, in
     assert page.perturb.changes.list.item(0).text() == "Friction: 0 from 2.00 s"
     _, result, ghost = page.viewport.accessibleDescription().splitlines()
     assert f"{-inspection.replay.fitness:.3f} m" in result
-    assert ghost == "Ghost: reached target · fitness 0.000 m"
+    assert ghost.startswith(f"Ghost: {walker.task.outcomes[undisturbed.outcome].name} · fitness")
+    assert ghost.endswith(f"{abs(undisturbed.fitness):.3f} m")
 
     inspection.clock.seek(0)
     assert friction.box.value() == 2

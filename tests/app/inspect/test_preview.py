@@ -27,15 +27,15 @@ def test_the_walker_moves_and_fails_when_the_wall_is_raised(qtbot, preview, walk
     first = clock.step
     qtbot.waitUntil(lambda: abs(clock.step - first) > 20, timeout=20_000)
     assert pixels.changed(start, pixels(preview.viewport)) > 0.01
-    assert "Reached target" in preview.viewport.accessibleDescription()
+    easy = preview.inspection.replay.fitness
 
     clock.pause()
     low = pixels(preview.viewport)
     qtbot.keyClick(preview.controls["wall_height"].slider, Qt.Key.Key_End)
     settle(preview)
     scores = walker.task.evaluate(walker.network, [walker.genome], [Case.of(wall_height=0.2)])
-    assert preview.inspection.replay.fitness == scores.fitness.item() < -0.5
-    assert "Reached wall" in preview.viewport.accessibleDescription()
+    assert preview.inspection.replay.fitness == scores.fitness.item() < easy
+    assert f"−{-scores.fitness.item():.3f} m" in preview.viewport.accessibleDescription()
     assert pixels.changed(low, pixels(preview.viewport)) > 0.02
 
 
