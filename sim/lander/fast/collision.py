@@ -35,6 +35,7 @@ from sim.lanes import (
 
 EDGE_WIDTH = WIDTH / (TERRAIN_POINTS - 1)
 FAR = 1000.0  # m
+PAIRED_WIDTH, PAIRED_HEIGHT = 0.4, 0.5  # m: about how near a leg's centre is when its padded box meets an edge's
 Shape = tuple[tuple[float, float, float, float], ...]
 
 
@@ -114,17 +115,32 @@ def find_contacts(world: World, leg: int, chosen: Mask) -> None:
     """
     body, foothold = world.legs[leg].body, world.footholds[leg]
     foothold.count, foothold.most = splat(0.0), 0
-    met = left = chosen & ~chosen
+    even, odd = body.edges[0], body.edges[1]
+    from_even, from_odd = _touch(body, even, foothold, chosen), _touch(body, odd, foothold, chosen)
+    # Box2D reports the newer pair first, and the right one if they are as old.
+    even_last = (even.age > odd.age) | (even.age == odd.age) & (even.number < odd.number)
+    event = from_even + from_odd + 0.5 * where(even_last, from_even, from_odd)
+    world.on_ground[leg] = where(event > 0.0, 1.0, where(event < 0.0, 0.0, world.on_ground[leg]))
+
+
+@kernel
+def _touch(leg: Body, edge: Edge, foothold: Foothold, chosen: Mask) -> Lanes:
+    """Add the contacts with one edge. Returns 1 where the leg has just met it, and -1 where it has just left it."""
+    before, touched = foothold.count, edge.touching
+    near = chosen & within(leg, edge, LEG_REACH)
+    edge.gap = where(chosen, FAR, edge.gap)
+    if any_lane(near):
+        _collide(leg, edge, foothold, near)
+    edge.touching = where(chosen, where(foothold.count > before, 1.0, 0.0), touched)
+    return edge.touching - touched
+
+
+@kernel
+def age_edges(leg: Body) -> None:
     for i in range(2):
-        edge, before = body.edges[i], foothold.count
-        near = chosen & within(body, edge, LEG_REACH)
-        edge.gap = where(chosen, FAR, edge.gap)
-        if any_lane(near):
-            _collide(body, edge, foothold, near)
-        touching, touched = foothold.count > before, edge.touching > 0.0
-        met, left = met | touching & ~touched, left | chosen & touched & ~touching
-        edge.touching = where(chosen, where(touching, 1.0, 0.0), edge.touching)
-    world.on_ground[leg] = where(left, 0.0, where(met, 1.0, world.on_ground[leg]))
+        edge, centre = leg.edges[i], leg.centre
+        beside = abs(centre.x - edge.left.x - EDGE_WIDTH / 2) < EDGE_WIDTH / 2 + PAIRED_WIDTH
+        edge.age = where(beside & (centre.y < maximum(edge.left.y, edge.right.y) + PAIRED_HEIGHT), edge.age + 1.0, 0.0)
 
 
 @routine

@@ -19,6 +19,7 @@ class Edge(Record):
     normal: Vec2
     gap: Lanes  # to the body when last measured, or any large value if it is far
     touching: Lanes
+    age: Lanes  # steps since a leg came near enough for Box2D's broad phase to pair them
 
 
 class Body(Record):
@@ -42,6 +43,7 @@ class Footprint(Record):
 class Leg(Record):
     body: Body
     stop: Lanes  # -1 at the open stop, 1 at the folded stop, and 0 between
+    joint_impulse: Vec2  # on the leg, at the pivot
     motor_impulse: Lanes  # both are positive when they unfold the leg
     stop_impulse: Lanes
     footprints: Annotated[Row[Footprint], MAX_CONTACTS]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.lander.craft import LEG_AWAY, PIXEL, START
-from sim.lander.fast.collision import FAR, find_contacts, follow_terrain, hull_gap
+from sim.lander.fast.collision import FAR, age_edges, find_contacts, follow_terrain, hull_gap
 from sim.lander.fast.constants import (
     DT,
     FIRST_FOLD,
@@ -55,6 +55,7 @@ def move(world: World, dispersion: NDArray[np.float32]) -> None:
     column = where(live, 2.0 * world.score.steps, 0.0)
     _fire(world, gather(dispersion, world.case, column), gather(dispersion, world.case, column + 1.0))
     for leg in range(2):
+        age_edges(world.legs[leg].body)
         find_contacts(world, leg, live)
     solved = _advance(world, world.knobs.gravity)
 

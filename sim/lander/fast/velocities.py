@@ -34,7 +34,22 @@ from sim.lander.fast.memory import (
     side_of,
     to_world,
 )
-from sim.lanes import Lanes, Mask, Vec2, Vec3, clamp, cross, dot, kernel, maximum, minimum, routine, splat, where
+from sim.lanes import (
+    Lanes,
+    Mask,
+    Vec2,
+    Vec3,
+    any_lane,
+    clamp,
+    cross,
+    dot,
+    kernel,
+    maximum,
+    minimum,
+    routine,
+    splat,
+    where,
+)
 
 STRIDES = 12
 STRIDE = VELOCITY_ITERATIONS / STRIDES  # of Box2D's iterations
@@ -58,29 +73,32 @@ def solve_velocities(world: World) -> None:
         LEG_INERTIA * right.spin + LEG_MASS * cross(arms[1], right.velocity),
         LEG_INERTIA * left.spin + LEG_MASS * cross(arms[2], left.velocity),
     )
+    velocity = _respond(inertia, momentum, turning)
     for i in range(2):
-        leg, response = world.legs[i], world.footholds[i].response
-        _meet_stops(leg, side_of(i) * (leg.body.angle - hull.angle))
-        turning += _hinge(i) * (leg.motor_impulse + leg.stop_impulse)
-        response.pivot, response.spins = _respond(inertia, Vec2(0.0, 0.0), _hinge(i))
+        velocity = _warm_start(world, i, inertia, velocity)
 
-    free = _respond(inertia, momentum, turning)
     grounded = world.footholds[0].count + world.footholds[1].count > 0.0
-    pivot, spins = _fly(world, free, ~grounded)
-    if world.footholds[0].most + world.footholds[1].most:
-        standing = _stand(world, inertia, free, grounded)
+    pivot, spins = _fly(world, velocity, ~grounded)
+    if any_lane(grounded):
+        standing = _stand(world, velocity, grounded)
         pivot, spins = where(grounded, standing[0], pivot), where(grounded, standing[1], spins)
-    else:
-        for i in range(2 * MAX_CONTACTS):
-            world.legs[i // MAX_CONTACTS].footprints[i % MAX_CONTACTS].features = splat(0.0)
-    _set_velocity(hull, pivot, arms[0], spins.x)
-    _set_velocity(right, pivot, arms[1], spins.y)
-    _set_velocity(left, pivot, arms[2], spins.z)
+    hull.velocity, hull.spin = pivot + perpendicular(arms[0]) * spins.x, spins.x
+    _finish(world.legs[0], world.footholds[0], pivot + perpendicular(arms[1]) * spins.y, spins.y)
+    _finish(world.legs[1], world.footholds[1], pivot + perpendicular(arms[2]) * spins.z, spins.z)
 
 
 @kernel
-def _set_velocity(body: Body, pivot: Vec2, arm: Vec2, spin: Lanes) -> None:
-    body.velocity, body.spin = pivot + perpendicular(arm) * spin, spin
+def _finish(leg: Leg, foothold: Foothold, velocity: Vec2, spin: Lanes) -> None:
+    """Set the leg's velocity, and keep the impulses that gave it for the next step."""
+    leg.joint_impulse = (velocity - leg.body.velocity) * LEG_MASS
+    leg.body.velocity, leg.body.spin = velocity, spin
+    for k in range(MAX_CONTACTS):
+        footprint, contact = leg.footprints[k], foothold.contacts[k]
+        footprint.features = where(foothold.count > k, contact.features, 0.0)
+        if k < foothold.most:
+            friction, support = contact.friction, contact.support
+            footprint.friction, footprint.support = friction.impulse, support.impulse
+            leg.joint_impulse -= friction.direction * friction.impulse + support.direction * support.impulse
 
 
 @kernel
@@ -112,13 +130,24 @@ def _respond(inertia: Inertia, impulse: Vec2, turning: Vec3) -> Velocity:
 
 
 @kernel
-def _meet_stops(leg: Leg, fold: Lanes) -> None:
-    """When a leg leaves a stop, Box2D's first iteration hands the stop's load to the motor."""
+def _warm_start(world: World, i: int, inertia: Inertia, velocity: Velocity) -> Velocity:
+    """Apply the last step's impulses again, and then the motor's first iteration.
+
+    That iteration sees the leg before its joint does, so the motor takes up whatever load a stop or a contact has shed.
+    """
+    leg, turned, side = world.legs[i], world.footholds[i].response, side_of(i)
+    turned.pivot, turned.spins = _respond(inertia, Vec2(0.0, 0.0), _hinge(i))
+    fold = side * (leg.body.angle - world.hull.angle)
     stop = where(fold <= OPEN_STOP, -1.0, where(fold >= FOLDED_STOP, 1.0, 0.0))
-    released = where(stop == leg.stop, 0.0, leg.stop_impulse)
-    leg.motor_impulse = clamp(leg.motor_impulse + released, -MOTOR_IMPULSE, MOTOR_IMPULSE)
-    leg.stop_impulse -= released
-    leg.stop = stop
+    leg.stop, leg.stop_impulse = stop, where((stop == leg.stop) & (stop != 0.0), leg.stop_impulse, 0.0)
+
+    twist = cross(leg.joint_impulse, leg_arm(leg.body, side)) - side * (leg.motor_impulse + leg.stop_impulse)
+    if world.footholds[i].most:
+        velocity, twist = _prepare_contacts(world, i, inertia, velocity, twist)
+    speed = side * (world.hull.spin - leg.body.spin - twist * (1 / LEG_INERTIA))
+    leg.motor_impulse = clamp(leg.motor_impulse + HINGE_INERTIA * (MOTOR_SPEED - speed), -MOTOR_IMPULSE, MOTOR_IMPULSE)
+    total = leg.motor_impulse + leg.stop_impulse
+    return velocity[0] + turned.pivot * total, velocity[1] + turned.spins * total
 
 
 @kernel
@@ -150,27 +179,25 @@ def _fly(world: World, velocity: Velocity, chosen: Mask) -> Velocity:
 
 
 @routine
-def _stand(world: World, inertia: Inertia, velocity: Velocity, chosen: Mask) -> Velocity:
-    for i in range(2):
-        velocity = _prepare_contacts(world, i, inertia, velocity)
+def _stand(world: World, velocity: Velocity, chosen: Mask) -> Velocity:
     right = world.legs[0].motor_impulse, world.legs[0].stop_impulse, splat(0.0)
     left = world.legs[1].motor_impulse, world.legs[1].stop_impulse, splat(0.0)
-    for _ in range(STRIDES):
-        velocity, left = _stride(world, 1, velocity, left)
-        velocity, right = _stride(world, 0, velocity, right)
+    for stride in range(STRIDES):
+        # The motors act between the contacts' strides: before the first, they would see a leg with no load on it.
+        gain = HINGE_INERTIA * VELOCITY_ITERATIONS / (STRIDES - 1) if stride else 0.0
+        velocity, left = _stride(world, 1, velocity, left, gain)
+        velocity, right = _stride(world, 0, velocity, right, gain)
     for i, (motor, stop, _) in enumerate((right, left)):
-        leg, foothold = world.legs[i], world.footholds[i]
+        leg = world.legs[i]
         leg.motor_impulse = where(chosen, motor, leg.motor_impulse)
         leg.stop_impulse = where(chosen, stop, leg.stop_impulse)
-        for k in range(MAX_CONTACTS):
-            footprint, contact = leg.footprints[k], foothold.contacts[k]
-            footprint.features = where(foothold.count > k, contact.features, 0.0)
-            footprint.friction, footprint.support = contact.friction.impulse, contact.support.impulse
     return velocity
 
 
-@kernel
-def _prepare_contacts(world: World, i: int, inertia: Inertia, velocity: Velocity) -> Velocity:
+@routine
+def _prepare_contacts(
+    world: World, i: int, inertia: Inertia, velocity: Velocity, twist: Lanes
+) -> tuple[Velocity, Lanes]:
     """Work out how each contact moves the craft, and apply the impulses that it had in the last step."""
     leg, foothold = world.legs[i], world.footholds[i]
     pivot, spins = velocity
@@ -192,7 +219,8 @@ def _prepare_contacts(world: World, i: int, inertia: Inertia, velocity: Velocity
             push.response.pivot, push.response.spins = _respond(inertia, direction, push.pivot_levers)
             _weigh(push, foothold, i, real)
             pivot, spins = pivot + push.response.pivot * impulse, spins + push.response.spins * impulse
-    return pivot, spins
+            twist += push.leg_lever * impulse
+    return (pivot, spins), twist
 
 
 @kernel
@@ -215,7 +243,7 @@ def _weigh(push: Push, foothold: Foothold, i: int, real: Mask) -> None:
 
 @kernel
 def _stride(
-    world: World, i: int, velocity: Velocity, hinge: tuple[Lanes, Lanes, Lanes]
+    world: World, i: int, velocity: Velocity, hinge: tuple[Lanes, Lanes, Lanes], motor_gain: float
 ) -> tuple[Velocity, tuple[Lanes, Lanes, Lanes]]:
     """One leg's motor, stop and contacts in turn.
 
@@ -229,7 +257,7 @@ def _stride(
     least, most = where(leg.stop < 0.0, -UNBOUNDED, 0.0), where(leg.stop > 0.0, UNBOUNDED, 0.0)
 
     before, speed = motor + stop, dot(_hinge(i), spins)
-    pull = STRIDE * HINGE_INERTIA * (MOTOR_SPEED - speed) + twist * (side_of(i) * HINGE_INERTIA / LEG_INERTIA)
+    pull = motor_gain * (MOTOR_SPEED - speed) + twist * (side_of(i) * HINGE_INERTIA / LEG_INERTIA)
     motor = clamp(motor + pull, -MOTOR_IMPULSE, MOTOR_IMPULSE)
     stop = clamp(before - motor - speed * hinge_mass, least, most)
     pivot, spins = pivot + turned.pivot * (motor + stop - before), spins + turned.spins * (motor + stop - before)
