@@ -51,7 +51,7 @@ from sim.lanes import (
     where,
 )
 
-STRIDES = 12
+STRIDES = 16  # with 12, outcomes agree with Gymnasium's a point less often; with 180, a point more
 STRIDE = VELOCITY_ITERATIONS / STRIDES  # of Box2D's iterations
 UNBOUNDED = 1e9
 MOTOR_SOFTNESS = 0.06  # rad/s per N m s: in flight, 180 iterations leave 0.35% of a motor's error
