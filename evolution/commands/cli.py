@@ -24,6 +24,7 @@ cli = Typer(
 )
 for command in (
     files.presets,
+    files.settings,
     running.estimate,
     running.run,
     running.resume,

@@ -26,6 +26,13 @@ def presets(
         print(f"{preset:{width}}  {read_document(preset_path(preset)).get('title', '')}")
 
 
+def settings() -> None:
+    """Print every setting, with its default, range and source, as Markdown."""
+    from evolution.commands.reference import reference_page
+
+    print(reference_page(), end="")
+
+
 def status(study: StudyPath) -> None:
     """List a study's runs, and how far each has got."""
     from evolution.studies.study import Study

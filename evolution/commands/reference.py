@@ -1,0 +1,89 @@
+"""The reference page of settings, made from their declarations."""
+
+import inspect
+import json
+from collections.abc import Iterator
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+
+from evolution.studies.design import Design
+from evolution.studies.paths import plain, walk
+from evolution.treatment import PAPER_DEFAULTS, Treatment
+from sim.settings import Part, Settings, about, valid_range
+
+INTRODUCTION = """\
+# Settings
+
+`evoyard settings > docs/settings.md` makes this page from the code. [File formats](formats.md) shows how to write
+settings in a design. **Source** says where a default comes from: the task's paper, its authors' code, an assumption
+where both are silent, or Evoyard's own choice for what goes beyond the papers.
+"""
+
+
+def reference_page() -> str:
+    sections = [INTRODUCTION, "## Design\n", _table(Design), "## Treatment\n", _table(Treatment), *_task_defaults()]
+    return "\n".join([*sections, *_sections(Treatment, "", set())])
+
+
+def _task_defaults() -> Iterator[str]:
+    usual = dict(walk(plain(Treatment())))
+    for kind in PAPER_DEFAULTS:
+        own = walk(plain(Treatment.model_validate({"task": kind})))
+        changed = [
+            f"`{path} = {json.dumps(value)}`"
+            for path, value in own
+            if value != usual.get(path, value) and path.count(".") < 2 and not isinstance(value, dict)
+            if not path.startswith("task.")
+        ]
+        yield f'With `task = "{kind}"` the defaults are those of its paper: {", ".join(changed)}.\n'
+
+
+def _sections(model: type[Settings], parent: str, seen: set[type]) -> Iterator[str]:
+    for name, field in model.model_fields.items():
+        inner, path = _model_in(field), parent + name
+        if inner is None or inner in seen:
+            continue
+        seen.add(inner)
+        yield f"## `{path}`\n\n{_summary(inner)}\n"
+        members: dict[str, Any] = inner.members() if issubclass(inner, Part) else {"": inner}
+        for kind, member in members.items():
+            if kind:
+                yield f"### `{kind}`: {member.title}\n\n{_summary(member)}\n"
+            if table := _table(member):
+                yield table
+        for member in members.values():
+            yield from _sections(member, f"{path}.", seen)
+
+
+def _model_in(field: FieldInfo) -> type[Settings] | None:
+    kinds = (field.annotation, *get_args(field.annotation))
+    return next((kind for kind in kinds if inspect.isclass(kind) and issubclass(kind, Settings)), None)
+
+
+def _summary(model: type) -> str:
+    return " ".join((inspect.getdoc(model) or "").split("\n\n")[0].split())
+
+
+def _table(model: type[Settings]) -> str:
+    rows = [
+        (f"`{name}`", _default(field), _allowed(field) or info.unit, info.source.value, info.help.replace("|", "\\|"))
+        for name, field in model.model_fields.items()
+        if (info := about(field))
+    ]
+    header = [("Setting", "Default", "Allowed", "Source", "Meaning"), ("---",) * 5]
+    return "".join(f"| {' | '.join(row)} |\n" for row in header + rows) if rows else ""
+
+
+def _default(field: FieldInfo) -> str:
+    if isinstance(field.default, Settings):
+        return f'`"{field.default.kind}"`' if isinstance(field.default, Part) else "see below"
+    return f"`{json.dumps(plain(field.default))}`"
+
+
+def _allowed(field: FieldInfo) -> str:
+    if (inner := _model_in(field)) and issubclass(inner, Part):
+        return ", ".join(f"`{kind}`" for kind in inner.members())
+    if get_origin(field.annotation) is Literal:
+        return ", ".join(f"`{choice}`" for choice in get_args(field.annotation))
+    return valid_range(field)

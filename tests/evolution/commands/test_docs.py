@@ -1,0 +1,73 @@
+"""The manual's commands and examples run, on designs that are shrunk to a moment's work."""
+
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from evolution.commands.cli import cli
+from evolution.studies import starting
+from evolution.studies.creating import create_study
+from evolution.studies.design import Design
+from evolution.studies.perturbations import read_case
+from sim.quadruped.task import WallTask
+from tests.evolution.tiny import EVOYARD, ROOT
+
+SMALL = {"steps": 5, "walls": 5, "population": 6, "generations": 1}
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    found = re.findall(f"```{language}\n(.*?)```", page(name), re.DOTALL)
+    assert found
+    return found
+
+
+@pytest.fixture(autouse=True)
+def shrunk(monkeypatch, tmp_path):
+    def create_small(path, design, *options):
+        return create_study(path, design.changed(SMALL | {"replicates": min(design.replicates, 2)}), *options)
+
+    monkeypatch.setattr(starting, "create_study", create_small)
+    monkeypatch.setattr("evolution.studies.estimate.TRIAL_SECONDS", 0)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["commands.md", "clusters.md"])
+def test_commands_run(evoyard, name):
+    for line in "".join(blocks(name, "sh")).splitlines():
+        command, _, file = re.sub(r"(--generations \d)000", r"\1", line).partition(" > ")
+        answer = evoyard(*shlex.split(command)[1:])
+        if file:
+            Path(file).write_text(answer.out, encoding="utf-8")
+
+
+def test_every_command_is_listed():
+    listed = set(re.findall(r"^\| `(\w+)[ `]", page("commands.md"), re.MULTILINE))
+    assert listed == {command.name for command in cli.registered_commands} - {"open"}
+
+
+def test_python_examples_run():
+    names = {}
+    for block in blocks("api.md", "python") + blocks("formats.md", "python"):
+        exec(block, names)
+    np.testing.assert_equal(names["best_fitness"], names["study"].history(1)["best_fitness"])
+
+
+def test_example_files_mean_what_the_page_says():
+    design, perturbation = blocks("formats.md", "toml")
+    variants = Design.from_toml(design).variants()
+    assert (len(variants), variants[0].treatment.name) == (10, "Lexicase, fuzz 1, count 2")
+    Path("case.toml").write_text(perturbation)
+    WallTask().check(read_case(Path("case.toml")))
+
+
+def test_the_settings_page_is_current():
+    made = subprocess.run([*EVOYARD, "settings"], capture_output=True, encoding="utf-8", check=True).stdout
+    assert page("settings.md") == made, "Run: evoyard settings > docs/settings.md"
