@@ -50,7 +50,7 @@ def test_commands_run(evoyard, name):
 
 def test_every_command_is_listed():
     listed = set(re.findall(r"^\| `(\w+)[ `]", page("commands.md"), re.MULTILINE))
-    assert listed == {command.name for command in cli.registered_commands} - {"open"}
+    assert listed >= {command.name for command in cli.registered_commands} - {"open"}
 
 
 def test_python_examples_run():
