@@ -5,12 +5,16 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QSettings, QThread
+from PySide6.QtCore import QEvent, QPoint, QSettings, Qt, QThread, QTimer
 from PySide6.QtGui import QColor, QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 from shiboken6 import isValid
 
+from app.launch import open_window
 from app.startup import collect_garbage_here, configure_qt
 from app.theme import theme
+from evolution.studies.design import Design
 
 configure_qt()
 
@@ -75,3 +79,93 @@ class Pixels:
 @pytest.fixture
 def pixels():
     return Pixels()
+
+
+class User:
+    """Works the real widgets, and answers modal dialogs in the order that `expect` was called."""
+
+    def __init__(self, qtbot):
+        self._qtbot, self.answers = qtbot, []
+        self.timer = QTimer(interval=10)
+        self.timer.timeout.connect(self._answer)
+        self.timer.start()
+
+    def wait(self, condition):
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=200_000)  # kernels may have to compile
+
+    def click(self, button):
+        assert button.isVisible()
+        assert button.isEnabled()
+        QTest.mouseClick(button, Qt.MouseButton.LeftButton, pos=button.rect().center() - QPoint(button.width() // 3, 0))
+
+    def type(self, editor, text):
+        editor.selectAll()
+        QTest.keyClick(editor, Qt.Key.Key_Delete)
+        editor.insert(text)
+
+    def choose(self, box, text):
+        assert (index := box.findText(text, Qt.MatchFlag.MatchStartsWith)) >= 0
+        box.setCurrentIndex(index)
+        box.activated.emit(index)
+
+    def expect(self, answer):
+        """`answer` is True or False for the dialog's main button or Cancel, a path to choose, or a function."""
+        self.answers.append(answer)
+
+    def _answer(self):
+        if (dialog := QApplication.activeModalWidget()) is None:
+            return
+        try:
+            assert self.answers, f"Nobody expected the dialog {dialog.windowTitle()!r}."
+            answer = self.answers.pop(0)
+            if isinstance(dialog, QFileDialog):
+                dialog.findChild(QLineEdit, "fileNameEdit").setText(str(answer))
+            if answer(dialog) is not False if callable(answer) else answer:
+                dialog.accept()
+        finally:
+            if dialog.isVisible():
+                dialog.reject()
+
+
+@pytest.fixture
+def user(qtbot):
+    user = User(qtbot)
+    yield user
+    user.timer.stop()
+    assert not user.answers, "A dialog that was expected never came."
+
+
+@pytest.fixture
+def launch(qtbot, user):
+    """Opens the real window at the size of a small laptop's screen, less its bars."""
+    opened = []
+
+    def launch(path=None):
+        opened.append(window := open_window(path))
+        window.resize(1366, 700)
+        qtbot.waitExposed(window)
+        return window
+
+    yield launch
+    for window in opened:
+        window.hide()
+        window.shutdown()
+        window.deleteLater()
+
+
+@pytest.fixture
+def window(launch):
+    return launch()
+
+
+@pytest.fixture
+def tiny():
+    """Makes a design whose generations take a few milliseconds."""
+
+    def tiny(generations=8, replicates=1, names=("Tiny",), **changes):
+        task = {"kind": "wall", "steps": 30, "walls": 4}
+        treatment = {"task": task, "algorithm": {"population": 8}, "cases": {"count": 2}, "generations": generations}
+        treatments = [treatment | {"name": name} | changes for name in names]
+        return Design(title="Tiny", replicates=replicates, treatments=treatments)
+
+    return tiny
