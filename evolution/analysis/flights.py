@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evolution.analysis.scoring import in_turn
+from evolution.analysis.scoring import compile_kernels, in_turn
 from sim.cases import Case
 from sim.controllers.controller import Controller
 from sim.lander.craft import ACTIONS
@@ -76,7 +76,7 @@ def flight(task: Task, replay: Replay) -> Flight:
 
 def behaviour(pilot: Controller, cases: Sequence[Case], workers: Workers) -> Behaviour:
     task = pilot.task
-    task.prepare(workers)
+    compile_kernels(task, workers)
     replays = (task.replay(pilot.network, pilot.genome, case, portion) for case, portion in in_turn(cases, workers))
     return Behaviour([flight(task, replay) for replay in replays])
 

@@ -43,6 +43,11 @@ def in_turn(items: Collection[T], workers: Workers) -> Iterator[tuple[T, Workers
         yield item, portion
 
 
+def compile_kernels(task: Task, workers: Workers) -> None:
+    if not task.compiled():
+        task.prepare(workers)
+
+
 def score(controllers: Sequence[Controller], cases: Sequence[Case], workers: Workers) -> Scores:
     """Each controller on each case, in its own task. Those that share a task and a network run as one batch."""
     batches: dict[tuple[Task, Network], list[int]] = {}
@@ -51,7 +56,7 @@ def score(controllers: Sequence[Controller], cases: Sequence[Case], workers: Wor
     shape = len(controllers), len(cases)
     whole = Scores(np.empty(shape), np.empty(shape, np.int64), np.empty(shape, np.int64))
     for ((task, network), rows), portion in in_turn(batches.items(), workers):
-        task.prepare(portion)
+        compile_kernels(task, portion)
         part = task.evaluate(network, [controllers[row].genome for row in rows], cases, portion)
         whole.fitness[rows], whole.outcome[rows], whole.steps[rows] = part.fitness, part.outcome, part.steps
         for name, values in part.extras.items():

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from typer import Typer
 
-from evolution.commands import evaluating, files, running
+from evolution.commands import evaluating, files, reporting, running
 from evolution.commands.display import say
 from evolution.commands.options import Plugins, load_plugins
 from sim.errors import UserError
@@ -33,6 +33,7 @@ for command in (
     files.merge,
     files.copy,
     files.export,
+    reporting.report,
     evaluating.evaluate,
 ):
     cli.command(command.__name__)(command)

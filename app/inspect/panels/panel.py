@@ -7,10 +7,10 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from app.inspect.panels.working import Working
 from app.inspect.session import Episode, Inspection
 from app.theme import theme
 from app.widgets import named
+from app.working import Working
 from sim.controllers.controller import Controller
 from sim.task import Task
 from sim.workers import Workers

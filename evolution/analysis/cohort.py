@@ -1,0 +1,146 @@
+"""A study's runs on one task, and their champions' scores on the test cases."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from evolution.analysis.scoring import in_turn, score
+from evolution.studies.paths import describe
+from evolution.studies.rows import RunInfo, Status
+from evolution.studies.study import Study
+from sim.cases import Case
+from sim.controllers.controller import Controller
+from sim.controllers.graph import Graph
+from sim.results import Scores
+from sim.task import FAST, Task
+from sim.workers import Workers
+
+T = TypeVar("T")
+Memory = dict[Hashable, tuple[Hashable, Any]]  # outlives a cohort, so that a growing study is never scored twice
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    run: RunInfo
+    champion: Controller  # its task is the one that it is tested in
+
+    @property
+    def finished(self) -> bool:
+        return self.run.status is Status.DONE
+
+
+@dataclass(frozen=True)
+class Family:
+    """Treatments that differ only in one swept setting."""
+
+    title: str
+    setting: str  # empty for those that no sweep made
+    members: dict[str, Any]  # each one's value, by its name
+
+
+class Cohort:
+    """Only runs that have a champion count.
+
+    Each champion keeps the world and the robot that it was trained in. But so that scores can be compared, all are
+    tested on the same cases and marked in the same way: the settings named in `marking` are those of most treatments.
+    """
+
+    def __init__(self, study: Study, runs: Sequence[RunInfo], marking: Sequence[str], memory: Memory) -> None:
+        self.study, self._memory = study, memory
+        self.numbers = {name: index for index, name in enumerate(study.treatment_names())}  # they choose the colours
+        own = {name: study.task(name) for name in dict.fromkeys(run.treatment for run in runs)}
+        marks = {name: tuple(getattr(task, field) for field in marking) for name, task in own.items()}
+        usual = Counter(marks.values()).most_common(1)[0][0]
+        self.remarked = [name for name in own if marks[name] != usual]
+        shared = dict(zip(marking, usual, strict=True), engine=FAST)
+        self.tasks: dict[str, Task] = {name: task.replace(**shared) for name, task in own.items()}
+        self.task = next(iter(self.tasks.values()))
+        self.runs = {name: [run for run in runs if run.treatment == name] for name in own}
+        self.names = list(own)
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        return self.task.test_cases()
+
+    @cached_property
+    def entrants(self) -> dict[str, list[Entrant]]:
+        return {name: [Entrant(run, self.champion(run)) for run in runs] for name, runs in self.runs.items()}
+
+    @property
+    def unfinished(self) -> int:
+        return sum(run.status is not Status.DONE for runs in self.runs.values() for run in runs)
+
+    def champion(self, run: RunInfo, generation: int | None = None) -> Controller:
+        champion = self.study.champion(run, generation)
+        assert champion
+        return replace(champion, task=self.tasks[run.treatment])
+
+    def measure(
+        self,
+        what: Hashable,
+        work: Callable[[Entrant, Workers], T],
+        workers: Workers,
+        names: Iterable[str] | None = None,
+    ) -> dict[str, list[T]]:
+        """`work` on each entrant, by treatment. It is done again only when a run's champion changes."""
+        found: dict[str, list[T]] = {name: [] for name in names or self.names}
+        for entrant, portion in in_turn([e for name in found for e in self.entrants[name]], workers):
+            champion = entrant.champion
+            genes = champion.genome if isinstance(champion.genome, Graph) else champion.genome.tobytes()
+            version = champion.task, champion.network, hash(genes)
+            found[entrant.run.treatment].append(self.recall((what, entrant.run.id), version, work, entrant, portion))
+        return found
+
+    def recall(self, what: Hashable, version: Hashable, work: Callable[..., T], *arguments: Any) -> T:
+        if self._memory.get(what, (None,))[0] != version:
+            self._memory[what] = version, work(*arguments)
+        return self._memory[what][1]
+
+    def scores(
+        self,
+        workers: Workers,
+        cases: Sequence[Case] | None = None,
+        engine: str = FAST,
+        names: Iterable[str] | None = None,
+    ) -> dict[str, Scores]:
+        """Each treatment's (replicates, cases) scores, on the test cases unless others are given."""
+        chosen = tuple(cases or self.cases)
+
+        def work(entrant: Entrant, portion: Workers) -> Scores:
+            champion = entrant.champion
+            return score([replace(champion, task=champion.task.replace(engine=engine))], chosen, portion)
+
+        found = self.measure((hash(chosen), engine), work, workers, names)
+        return {name: _stacked(rows) for name, rows in found.items()}
+
+    def means(self, workers: Workers, names: Iterable[str] | None = None) -> dict[str, np.ndarray]:
+        """Each champion's test score."""
+        return {name: scores.fitness.mean(axis=1) for name, scores in self.scores(workers, names=names).items()}
+
+    def typical(self, name: str, workers: Workers) -> Entrant:
+        """The replicate with the median test score."""
+        means = self.means(workers, [name])[name]
+        return self.entrants[name][np.argsort(means, kind="stable")[len(means) // 2]]
+
+    @cached_property
+    def families(self) -> list[Family]:
+        families: dict[tuple[str, str], dict[str, Any]] = {}
+        for name in self.names:
+            swept = self.study.swept(name)
+            *fixed, (setting, value) = swept.items() or [("", None)]
+            stem = name.removesuffix(f", {describe(swept)}") if swept else ""
+            title = f"{stem}, {describe(dict(fixed))}" if fixed else stem
+            families.setdefault((title, setting), {})[name] = value
+        return [Family(title, setting, members) for (title, setting), members in families.items()]
+
+
+def _stacked(rows: list[Scores]) -> Scores:
+    fields = (np.vstack([getattr(row, field) for row in rows]) for field in ("fitness", "outcome", "steps"))
+    fitness, outcome, steps = fields
+    return Scores(
+        fitness, outcome, steps, {key: np.vstack([row.extras[key] for row in rows]) for key in rows[0].extras}
+    )

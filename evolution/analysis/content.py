@@ -1,0 +1,61 @@
+"""What the Results page and a report both show."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import floor, isnan, log10
+from typing import TYPE_CHECKING
+
+from sim.workers import Workers
+
+if TYPE_CHECKING:
+    from evolution.analysis.canvas import Canvas
+
+Cell = str | int | float
+FIGURES = 3  # significant, in what people read. CSV files have them all.
+
+
+@dataclass(frozen=True)
+class Options:
+    reference: bool = False  # also score the champions on the task's reference engine
+    smooth: bool = False  # filter curves over time, as the wall paper's Figure 9 does
+
+
+@dataclass(frozen=True)
+class Table:
+    key: str  # names its file
+    title: str  # empty if it only holds a figure's data, and is not for reading
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+
+@dataclass(frozen=True)
+class Content:
+    caption: str
+    tables: Sequence[Table] = ()
+    draw: "Callable[[Canvas], None] | None" = None
+    height: float = 3.2  # inches, which the figure needs
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A figure or some tables, which cost nothing until they are made."""
+
+    key: str  # names its files
+    title: str
+    make: Callable[[Workers], Content]
+
+
+def readable(value: Cell) -> str:
+    if isinstance(value, str):
+        return value
+    if isnan(value):
+        return "–"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if not 1e-4 <= abs(value) < 1e9:
+        return f"{value + 0.0:.2g}".replace("-", "−", int(value < 0))
+    return f"{value:,.{max(0, FIGURES - 1 - floor(log10(abs(value))))}f}".replace("-", "−")
+
+
+def with_unit(name: str, unit: str) -> str:
+    return f"{name} ({unit})" if unit else name

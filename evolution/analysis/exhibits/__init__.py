@@ -1,0 +1,1 @@
+"""Each module lists some of a study's figures and tables."""

@@ -1,0 +1,55 @@
+"""Tests of whether treatments differ."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from evolution.analysis.cohort import Cohort
+from evolution.analysis.content import Content, Exhibit, Options, Table
+from evolution.analysis.exhibits.marks import test_note
+from evolution.analysis.scoring import in_turn
+from evolution.analysis.statistics import CONFIDENCE, FEWEST_REPLICATES, Comparison, compare, corrected, pairs
+from sim.workers import Workers
+
+METHOD = (
+    "The unit is the replicate. A difference is the first mean less the second, with a 95% bootstrap interval. "
+    "g is Hedges' effect size, and A is the chance that a replicate of the first beats one of the second. "
+    "The t-test is Welch's, uncorrected. The verdict rests on Mann and Whitney's test, with Holm's correction over "
+    "the whole table, at the 5% level."
+)
+HEADER = (
+    *("First", "Second", "Verdict", "Difference", "95% from", "95% to", "g", "A"),
+    *("t", "t-test p", "U", "U-test p", "Holm p"),
+)
+
+
+def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
+    if len(cohort.names) > 1:
+        yield Exhibit("statistics", "Statistics", partial(_statistics, cohort))
+
+
+def verdict(found: Comparison) -> str:
+    if not found.tested:
+        return "too few replicates"
+    if found.holm_p >= 1 - CONFIDENCE:
+        return "no clear difference"
+    return "first is higher" if found.superiority > 0.5 else "second is higher"
+
+
+def _statistics(cohort: Cohort, workers: Workers) -> Content:
+    (_, scoring), (_, testing) = in_turn(range(2), workers)
+    means = cohort.means(scoring)
+    found = corrected([compare(a, b, means[a], means[b]) for (a, b), _ in in_turn(pairs(cohort.names), testing)])
+    rows = [
+        (
+            *(c.first, c.second, verdict(c), c.difference, *c.interval, c.hedges_g, c.superiority),
+            *(c.t, c.t_p, c.u, c.u_p, c.holm_p),
+        )
+        for c in found
+    ]
+    if not any(each.tested for each in found):
+        caption = (
+            f"There are too few replicates to test. That takes at least {FEWEST_REPLICATES} in each of two treatments, "
+            "so these differences between mean test scores may well be chance."
+        )
+        return Content(caption, (Table("pairs", "Differences in test score", HEADER[:4], [row[:4] for row in rows]),))
+    return Content(f"{test_note(cohort)} {METHOD}", (Table("pairs", "Differences in test score", HEADER, rows),))

@@ -1,0 +1,107 @@
+"""Statistics on one number from each replicate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from math import nan
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import special, stats
+
+Floats = NDArray[np.float64]
+CONFIDENCE = 0.95
+FEWEST_REPLICATES = 4  # with three a side, no result of Mann and Whitney's test can be significant
+RESAMPLES = 9_999
+MOST_FOR_ALL_PAIRS = 50  # treatments
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`first` less `second`. Whatever the replicates are too few or too alike to give is NaN."""
+
+    first: str
+    second: str
+    sizes: tuple[int, int]
+    difference: float  # of the means
+    interval: tuple[float, float] = (nan, nan)
+    hedges_g: float = nan
+    superiority: float = nan  # Vargha and Delaney's A: the chance that a replicate of `first` is higher, ties halved
+    t: float = nan
+    t_p: float = nan
+    u: float = nan
+    u_p: float = nan
+    holm_p: float = nan  # `u_p`, corrected for every comparison that was tested
+
+    @property
+    def tested(self) -> bool:
+        return min(self.sizes) >= FEWEST_REPLICATES
+
+
+def bootstrap_interval(sample: ArrayLike, less: ArrayLike | None = None) -> tuple[float, float]:
+    """The percentile interval of a mean, or of the difference between two independent means. It is repeatable."""
+    samples = [np.asarray(each, float) for each in (sample, less) if each is not None]
+    if min(map(len, samples)) < FEWEST_REPLICATES:
+        return nan, nan
+
+    def statistic(first: Floats, *second: Floats, axis: int) -> Floats:
+        return first.mean(axis) - sum(each.mean(axis) for each in second)
+
+    low, high = stats.bootstrap(
+        samples,
+        statistic,
+        n_resamples=RESAMPLES,
+        batch=1000,
+        confidence_level=CONFIDENCE,
+        method="percentile",
+        random_state=np.random.default_rng(0),
+    ).confidence_interval
+    return float(low), float(high)
+
+
+def compare(first: str, second: str, a: Floats, b: Floats) -> Comparison:
+    plain = Comparison(first, second, (len(a), len(b)), float(a.mean() - b.mean()))
+    if not plain.tested:
+        return plain
+    u, u_p = stats.mannwhitneyu(a, b, alternative="two-sided")
+    varies = np.ptp(np.r_[a, b]) > 0
+    ranked = replace(
+        plain, interval=bootstrap_interval(a, b), superiority=u / (len(a) * len(b)), u=u, u_p=u_p if varies else 1.0
+    )
+    if np.ptp(a) == np.ptp(b) == 0:
+        return ranked
+    freedom = len(a) + len(b) - 2
+    pooled = np.sqrt((a.var() * len(a) + b.var() * len(b)) / freedom)
+    unbiasing = special.poch((freedom - 1) / 2, 0.5) / np.sqrt(freedom / 2)
+    t, t_p = stats.ttest_ind_from_stats(a.mean(), a.std(ddof=1), len(a), b.mean(), b.std(ddof=1), len(b), False)
+    return replace(ranked, hedges_g=unbiasing * plain.difference / pooled, t=t, t_p=t_p)
+
+
+def pairs(names: Sequence[str]) -> list[tuple[str, str]]:
+    """Every pair or, past MOST_FOR_ALL_PAIRS, the first against each of the others."""
+    return list(combinations(names, 2)) if len(names) <= MOST_FOR_ALL_PAIRS else [(names[0], n) for n in names[1:]]
+
+
+def corrected(comparisons: Sequence[Comparison]) -> list[Comparison]:
+    adjusted = iter(holm([each.u_p for each in comparisons if each.tested]))
+    return [replace(each, holm_p=next(adjusted)) if each.tested else each for each in comparisons]
+
+
+def holm(p_values: ArrayLike) -> Floats:
+    """Holm's step-down correction, in the order given."""
+    p = np.asarray(p_values, float)
+    order, adjusted = np.argsort(p), np.empty_like(p)
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
+    return adjusted
+
+
+def mean_band(series: Floats) -> tuple[Floats, Floats]:
+    """The mean of each column of (replicates, points), ignoring NaN, and half of its Student's t interval.
+
+    Each column must have a number. With only one, its interval is NaN.
+    """
+    counts, means = np.isfinite(series).sum(axis=0), np.nanmean(series, axis=0)
+    freedom = np.where(counts > 1, counts - 1, np.nan)
+    errors = np.sqrt(np.nansum((series - means) ** 2, axis=0) / freedom / counts)
+    distinct, which = np.unique(counts, return_inverse=True)
+    return means, stats.t.ppf((1 + CONFIDENCE) / 2, distinct - 1)[which] * errors
