@@ -102,6 +102,6 @@ set_up() {
         # Debian's PyODE fits one version of Python, so that one is preferred.
         [[ -d $venv || ! $(debian_pyode) =~ cpython-3(1[123]) ]] || python=(--python "3.${BASH_REMATCH[1]}")
     fi
-    "$uv" sync --quiet --frozen --inexact --compile-bytecode --project "$root" ${python[@]+"${python[@]}"}
+    "$uv" sync --quiet --frozen --inexact --project "$root" ${python[@]+"${python[@]}"}
     has_pyode || add_pyode
 } >&2 </dev/null
