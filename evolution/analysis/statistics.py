@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from math import nan
+from math import comb, nan
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -36,6 +36,11 @@ class Comparison:
     @property
     def tested(self) -> bool:
         return min(self.sizes) >= FEWEST_REPLICATES
+
+    @property
+    def least_p(self) -> float:
+        """What `u_p` would be if the two sets of replicates did not overlap at all."""
+        return 2 / comb(sum(self.sizes), self.sizes[0])
 
 
 def bootstrap_interval(sample: ArrayLike, less: ArrayLike | None = None) -> tuple[float, float]:

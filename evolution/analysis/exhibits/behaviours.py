@@ -59,27 +59,29 @@ def behaviour_panels(cohort: Cohort, name: str, workers: Workers) -> Content:
             _draw_bars(bonuses, STAGES[:stages], _bonuses(flown)[:stages], colour)
         for axes, label in zip(grid[:, 0], ROWS, strict=True):
             axes.set_ylabel(label.replace(" (", "\n("), fontsize=8)
+        for axes in grid[-2:].flat:
+            axes.set_xlim(0, max(flight.seconds[-1] for flown in found.values() for flight in flown.flights) or 1)
         canvas.figure.align_ylabels()
         seen = sorted({flight.outcome for flown in found.values() for flight in flown.flights})
         keys = [Line2D([], [], color=outcome_colours(pilot.task)[i], label=pilot.task.outcomes[i].name) for i in seen]
         canvas.figure.legend(handles=keys, loc="outside upper center", ncols=len(keys))
 
-    header = [
-        "Thrusters",
-        *(f"{name} (%)" for name in (*ACTIONS, *STATES)),
-        *(f"recoveries to {state}" for state in STATES[1:]),
+    measures = [
+        *(f"{name.capitalize()} (% of steps)" for name in (*ACTIONS, *STATES)),
+        *(f"Recoveries to {state}" for state in STATES[1:]),
         *(f"{stage} bonus" for stage in STAGES[:stages]),
     ]
-    rows = [
-        (condition, *(100 * b.action_shares), *(100 * b.state_shares), *b.recoveries[1:], *_bonuses(b)[:stages])
-        for condition, b in found.items()
-    ]
+    columns = (
+        np.r_[100 * b.action_shares, 100 * b.state_shares, b.recoveries[1:], _bonuses(b)[:stages]].tolist()
+        for b in found.values()
+    )
+    table = Table("shares", "", ("Measure", *found), list(zip(measures, *columns, strict=True)))
     caption = (
         f"{pilot.name}, which has the treatment's median test score, from {STARTS} test starts. A weak thruster has "
         f"{PAPER_FAULT:.0%} of its power. Under each state is how often a flight recovers to it. Flying is sinking "
         "gently, level is also nearly upright, and approaching is also nearing the pad."
     )
-    return Content(caption, (Table("shares", "", header, rows),), draw, 8.6)
+    return Content(caption, (table,), draw, 8.6)
 
 
 def _abridged(state: str) -> str:
@@ -105,7 +107,6 @@ def _draw_flights(canvas: Canvas, pilot: Controller, flown: Behaviour, paths: Ax
     motion[-1].set_xlabel("Time (s)")
     for axes in motion:
         axes.grid(axis="y")
-        axes.margins(x=0)
 
 
 def _draw_bars(axes: Axes, names: Sequence[str], values: np.ndarray, colour: str) -> None:

@@ -16,6 +16,7 @@ METHOD = (
     "The t-test is Welch's, uncorrected. The verdict rests on Mann and Whitney's test, with Holm's correction over "
     "the whole table, at the 5% level."
 )
+OUTNUMBERED = "too few for so many tests"
 HEADER = (
     *("First", "Second", "Verdict", "Difference", "95% from", "95% to", "g", "A"),
     *("t", "t-test p", "U", "U-test p", "Holm p"),
@@ -27,11 +28,12 @@ def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
         yield Exhibit("statistics", "Statistics", partial(_statistics, cohort))
 
 
-def verdict(found: Comparison) -> str:
+def verdict(found: Comparison, tests: int) -> str:
+    """`tests` is how many comparisons were corrected together."""
     if not found.tested:
         return "too few replicates"
     if found.holm_p >= 1 - CONFIDENCE:
-        return "no clear difference"
+        return "no clear difference" if found.least_p * tests < 1 - CONFIDENCE else OUTNUMBERED
     return "first is higher" if found.superiority > 0.5 else "second is higher"
 
 
@@ -39,17 +41,24 @@ def _statistics(cohort: Cohort, workers: Workers) -> Content:
     (_, scoring), (_, testing) = in_turn(range(2), workers)
     means = cohort.means(scoring)
     found = corrected([compare(a, b, means[a], means[b]) for (a, b), _ in in_turn(pairs(cohort.names), testing)])
+    tests = sum(each.tested for each in found)
     rows = [
         (
-            *(c.first, c.second, verdict(c), c.difference, *c.interval, c.hedges_g, c.superiority),
+            *(c.first, c.second, verdict(c, tests), c.difference, *c.interval, c.hedges_g, c.superiority),
             *(c.t, c.t_p, c.u, c.u_p, c.holm_p),
         )
         for c in found
     ]
-    if not any(each.tested for each in found):
+    if not tests:
         caption = (
             f"There are too few replicates to test. That takes at least {FEWEST_REPLICATES} in each of two treatments, "
             "so these differences between mean test scores may well be chance."
         )
         return Content(caption, (Table("pairs", "Differences in test score", HEADER[:4], [row[:4] for row in rows]),))
-    return Content(f"{test_note(cohort)} {METHOD}", (Table("pairs", "Differences in test score", HEADER, rows),))
+    caption = f"{test_note(cohort)} {METHOD}"
+    if any(row[2] == OUTNUMBERED for row in rows):
+        caption += (
+            f" With so few replicates, even a pair that does not overlap at all cannot pass a correction for {tests:,} "
+            "tests, so go by the differences and their intervals."
+        )
+    return Content(caption, (Table("pairs", "Differences in test score", HEADER, rows),))

@@ -95,7 +95,7 @@ def _over_time(cohort: Cohort, metric: str, smooth: bool, workers: Workers) -> C
     caption = (
         f"{info.help} A line is the mean of the replicates that have got so far, and a band is its 95% interval."
         + f" Each replicate is smoothed by a Savitzky-Golay filter (window {WINDOW}, order {ORDER})." * smooth
-        + " Treatments that train on different cases or stages cannot be ranked by it." * (metric in SHOWN[1:3])
+        + " Treatments that differ in their cases or their fitness cannot be ranked by it." * (metric in SHOWN[:3])
     )
     table = Table("curves", "", ("treatment", x, "mean", "low", "high", "replicates"), rows)
     return Content(caption.strip(), (table,), draw, 3.2 if len(groups) == 1 else 0.4 + 2.1 * len(groups))

@@ -56,7 +56,7 @@ def dots(
 ) -> None:
     """One for each replicate. An unfinished one is hollow."""
     style = canvas.style(cohort.numbers[name])
-    faces = [style["color"] if entrant.finished else "none" for entrant in cohort.entrants[name]]
+    faces = [style["color"] if entrant.finished else canvas.look.surface for entrant in cohort.entrants[name]]
     axes.scatter(x, y, 14, faces, style["marker"], edgecolors=style["color"], linewidths=0.7, alpha=0.85, zorder=3)
     canvas.link_points(axes, x, y, linked)
 
