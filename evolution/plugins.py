@@ -27,6 +27,11 @@ class Pluggable(Settings):
 
     plugin: ClassVar[str] = ""  # empty for a built-in kind
 
+    @classmethod
+    def __pydantic_init_subclass__(cls, **keywords: Any) -> None:
+        """A kind that a script declares for itself is as unknown to other readers as a plug-in's."""
+        cls.plugin = "" if cls.__module__.startswith("evolution.") else cls.__module__
+
     @model_serializer(mode="wrap")
     def _name_the_plugin(self, handler: SerializerFunctionWrapHandler) -> Any:
         if isinstance(self, Absent):

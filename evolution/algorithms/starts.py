@@ -51,7 +51,7 @@ class RandomStart(Start, kind="random", title="Random"):
     """Weights drawn uniformly."""
 
     spread: float = setting(
-        1.0, ge=0, le=100, source=AUTHORS, help="Weights start between minus and plus this. NEAT draws its own."
+        1.0, ge=0, le=100, source=AUTHORS, help="Weights start within ± this (assumed for the lander), except NEAT's."
     )
 
     def founders(self, shape: Shape, count: int, rng: np.random.Generator) -> Genomes:

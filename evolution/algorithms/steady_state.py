@@ -26,7 +26,7 @@ class SteadyState(Algorithm, kind="ssga", title="Steady-state GA"):
     )
     mutation_rate: float = setting(0.0035, ge=0, le=1, source=ASSUMED, help="The chance that each gene mutates.")
     mutation_size: float = setting(
-        1.0, gt=0, le=100, source=PAPER, advanced=True, help="A mutation adds between minus and plus this."
+        1.0, gt=0, le=100, source=ASSUMED, advanced=True, help="A mutation adds between minus and plus this."
     )
 
     @property

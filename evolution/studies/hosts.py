@@ -9,7 +9,7 @@ from threading import Event, Thread
 from time import monotonic, sleep
 from typing import Any, Protocol
 
-from evolution.plugins import loaded_plugins
+from evolution.plugins import loaded_plugins, require_plugins
 from evolution.studies.slices import Job, Slice, load_plugins, treatment_of, work
 from sim.errors import UserError
 from sim.task import FAST
@@ -140,6 +140,8 @@ def _serve(parent: int) -> None:
 
 def _load(settings: list[str], plugins: list[str]) -> None:
     load_plugins(plugins)
+    for each in settings:
+        require_plugins(treatment_of(each))
     for task in {task.kind: task for task in (treatment_of(each).task for each in settings)}.values():
         task.replace(engine=FAST).prepare()
 

@@ -86,6 +86,16 @@ def test_settings_open_unchanged_without_their_plugin_but_do_not_run(load, unloa
     assert Design.from_toml(saved).to_toml() == saved
 
 
+def test_a_kind_declared_in_a_script_is_saved_like_a_plugins(unload):
+    class Mine(Tiebreak, kind="mine"):
+        pass
+
+    saved = Treatment(algorithm={"selection": {"tiebreak": Mine()}}).model_dump()
+    unload()
+    assert Treatment.model_validate(saved).model_dump() == saved
+    assert "plugin" not in Treatment().model_dump_json()
+
+
 def test_an_installed_plugin_runs_only_when_it_is_named(tmp_path, monkeypatch, unload):
     (tmp_path / "cautious_package.py").write_text(EXAMPLE)
     (info := tmp_path / "cautious-1.dist-info").mkdir()
