@@ -35,7 +35,7 @@ def measure(preset: str, folder: Path) -> None:
     print(
         f"  A reader saw new generations {len(gaps) / seconds:.1f} times a second, and waited {max(gaps):.2f} s at most"
     )
-    print(f"  Foreseen: {foreseen.seconds:.1f} s and {foreseen.bytes / 1e3:.0f} kB")
+    print(f"  Foreseen: {foreseen.duration} and {foreseen.bytes / 1e3:.0f} kB")
     print(f"  Measured: {seconds:.1f} s and {study.path.stat().st_size / 1e3:.0f} kB")
 
 

@@ -133,7 +133,6 @@ def estimate(
     from rich.filesize import decimal
 
     from evolution.studies.estimate import estimate
-    from evolution.studies.progress import in_words
 
     load_plugins(plugins)
     chosen = read_design(design, assignments, generations=generations, replicates=replicates)
@@ -142,7 +141,7 @@ def estimate(
         show("Measuring" if compiled else "Compiling kernels, then measuring", 0, "")
         cost = estimate(chosen, workers)
     print(f"{counted(cost.runs, 'run')} and {counted(cost.episodes, 'training episode')}")
-    print(f"about {in_words(cost.seconds)} on {counted(cost.cores, 'core')}, and {decimal(cost.bytes)} on disk")
+    print(f"{cost.duration} on {counted(cost.cores, 'core')}, and {decimal(cost.bytes)} on disk")
 
 
 @contextmanager

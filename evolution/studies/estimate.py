@@ -9,6 +9,7 @@ from time import monotonic
 from evolution.advance import Until, advance
 from evolution.champions import VALIDATION_SHARE, Validation
 from evolution.studies.design import Design
+from evolution.studies.progress import in_words
 from evolution.studies.rows import encode_genome
 from evolution.treatment import Treatment
 from sim.workers import Workers, core_count
@@ -24,48 +25,48 @@ RUN_BYTES, FILE_BYTES = 2_000, 60_000
 class Estimate:
     runs: int
     episodes: int  # in training
-    seconds: float  # on the clock, with `cores`
+    seconds: float  # on the clock with `cores`, at the pace of the first generations
+    longest_seconds: float  # if every episode came to last to its limit, as a hovering lander's does
     bytes: int
     cores: int
+
+    @property
+    def duration(self) -> str:
+        """As in "about 12 min" or "2 min to 15 min"."""
+        if self.longest_seconds < 1.3 * self.seconds:
+            return f"about {in_words(self.seconds)}"
+        return f"{in_words(self.seconds)} to {in_words(self.longest_seconds)}"
 
 
 @dataclass(frozen=True)
 class Sample:
     seconds_per_episode: float  # on one core
+    length: float  # of an episode, as a share of its limit
     metrics: int
     checkpoint_bytes: int
     genome_bytes: int
 
 
 def estimate(design: Design, cores: int | None = None, watch: Callable[[float], None] | None = None) -> Estimate:
-    """It takes a few seconds, after any compiling. `watch` is as for `Workers`: it may raise, to cancel.
-
-    Only early generations are tried. Episodes grow longer or shorter as controllers improve, and the time with them.
-    """
+    """It takes a few seconds, after any compiling. `watch` is as for `Workers`: it may raise, to cancel."""
     cores, treatments = cores or core_count(), [variant.treatment for variant in design.variants()]
-    samples = list({_likeness(treatment): treatment for treatment in treatments}.values())
-    samples = samples[:: ceil(len(samples) / MAX_TRIALS)]
+    chosen = list({_likeness(treatment): treatment for treatment in treatments}.values())
+    chosen = chosen[:: ceil(len(chosen) / MAX_TRIALS)]
     with Workers(1, watch) as workers:
-        trials = {_likeness(each): _try(each, design.seed, TRIAL_SECONDS / len(samples), workers) for each in samples}
-    episodes, seconds, size = 0, 0.0, 0.0
+        measured = {_likeness(each): _try(each, design.seed, TRIAL_SECONDS / len(chosen), workers) for each in chosen}
+    episodes, seconds, longest, size = 0, 0.0, 0.0, 0.0
     for treatment in treatments:
         likeness = _likeness(treatment)
-        trial = trials[max(trials, key=lambda tried: [a == b for a, b in zip(tried, likeness, strict=True)])]
+        sample = measured[max(measured, key=lambda tried: [a == b for a, b in zip(tried, likeness, strict=True)])]
         generations = treatment.total_generations
-        episodes += generations * treatment.episodes_per_generation
-        seconds += generations * treatment.episodes_per_generation * trial.seconds_per_episode
-        size += generations * trial.metrics * BYTES_PER_VALUE + trial.checkpoint_bytes + RUN_BYTES
+        episodes += (count := generations * treatment.episodes_per_generation * design.replicates)
+        seconds += count * sample.seconds_per_episode / cores
+        longest += count * sample.seconds_per_episode / sample.length / cores
+        size += generations * sample.metrics * BYTES_PER_VALUE + sample.checkpoint_bytes + RUN_BYTES
         cases = len(treatment.task.validation_cases())
         kept = _champions(treatment.validation, generations, cases, treatment.episodes_per_generation)
-        size += kept * trial.genome_bytes * PAGE_SLACK
-    replicates = design.replicates
-    return Estimate(
-        design.run_count,
-        episodes * replicates,
-        seconds * replicates / cores,
-        FILE_BYTES + int(size * replicates),
-        cores,
-    )
+        size += kept * sample.genome_bytes * PAGE_SLACK
+    return Estimate(design.run_count, episodes, seconds, longest, FILE_BYTES + int(size * design.replicates), cores)
 
 
 def _likeness(treatment: Treatment) -> tuple[object, ...]:
@@ -80,8 +81,13 @@ def _try(treatment: Treatment, seed: int, seconds: float, workers: Workers) -> S
     began = monotonic()
     checkpoint, records, champions = advance(treatment, seed, 1, None, Until(seconds=seconds), workers)
     pace = (monotonic() - began) / records[-1]["episodes"]
+    length = records[-1]["steps"] / records[-1]["episodes"] / treatment.task.simulator().max_steps
     return Sample(
-        pace * (1 + VALIDATION_SHARE), len(records[0]), len(checkpoint), len(encode_genome(champions[-1].genome))
+        pace * (1 + VALIDATION_SHARE),
+        length,
+        len(records[0]),
+        len(checkpoint),
+        len(encode_genome(champions[-1].genome)),
     )
 
 

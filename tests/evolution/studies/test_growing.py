@@ -145,4 +145,5 @@ def test_the_estimate_counts_the_work_and_foresees_the_size(tmp_path, monkeypatc
     design = tiny.design(tiny.treatment(generations=60, network="feedforward", validation={"every": 1}), replicates=3)
     cost = estimate(design, cores=2)
     assert (cost.runs, cost.episodes, cost.seconds > 0) == (3, 3 * 60 * 8 * 2, True)
+    assert cost.longest_seconds == pytest.approx(cost.seconds)  # a walker's episodes already last to their limit
     assert cost.bytes == pytest.approx(tiny.finished(tmp_path / "s.study", design).path.stat().st_size, rel=0.3)
