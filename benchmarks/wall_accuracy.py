@@ -11,7 +11,6 @@ from sim.controllers.files import read_controllers
 from sim.controllers.networks import FeedForward, Weights
 from sim.quadruped.footfalls import step_frames
 from sim.quadruped.task import WallTask
-from sim.results import Scores
 from sim.workers import Workers
 
 DATA = Path(__file__).parents[1] / "tests" / "data"
@@ -45,8 +44,8 @@ def one_step_errors(task: WallTask, genomes: Weights, walls: Sequence[float]) ->
     return {"on the ground": errors[used.any(axis=(1, 2)) & ~at_wall], "at the wall": errors[at_wall]}
 
 
-def summary(scores: Scores) -> str:
-    return f"mean fitness {scores.fitness.mean():.3f}, {np.mean(scores.outcome == 0):.1%} arrive"
+def summary(fitness: NDArray[np.float64]) -> str:
+    return f"mean fitness {fitness.mean():.3f}, {np.mean(fitness == 0):.1%} arrive"
 
 
 def main() -> None:
@@ -61,14 +60,11 @@ def main() -> None:
     with Workers() as workers:
         for engine in ("fast", "ode"):
             scores = task.replace(engine=engine).evaluate(FeedForward(), walkers, jittered, workers)
-            print(f"Evolved on fast, {scores.fitness.size:,} jittered episodes on {engine}: {summary(scores)}")
+            print(f"Evolved on fast, {scores.fitness.size:,} jittered episodes on {engine}: {summary(scores.fitness)}")
         for engine in ("fast", "ode"):
             scores = authors[0].task.replace(engine=engine).evaluate(FeedForward(), genomes, walls, workers)
-            print(f"The authors' population on {engine}: {summary(scores)}")
-    fitness = published["fitness"]
-    print(
-        f"The authors' population on their simulator: mean fitness {fitness.mean():.3f}, {np.mean(fitness == 0):.1%} arrive"
-    )
+            print(f"The authors' population on {engine}: {summary(scores.fitness)}")
+    print(f"The authors' population on their simulator: {summary(published['fitness'])}")
 
 
 if __name__ == "__main__":

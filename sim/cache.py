@@ -28,6 +28,7 @@ def kernel_folder(package: str) -> Path:
     # Cluster nodes of several types may share one home folder.
     cpu = [os.environ.get(f"NUMBA_CPU_{name}") for name in ("NAME", "FEATURES")]
     digest = hashlib.sha256(repr((sys.version_info[:2], platform.machine(), version("numba"), cpu)).encode())
+    digest.update((SIM / "task.py").read_bytes())  # it holds the time step
     for folder in (*SHARED_KERNELS, package):
         for source in sorted((SIM / folder).rglob("*.py")):
             digest.update(source.read_bytes())

@@ -20,7 +20,7 @@ from sim.task import Task
 
 FORMAT, VERSION = "evoyard-controller", 1
 MAX_BYTES = 64 * 2**20
-LARGEST_WEIGHT = float(np.finfo(np.float32).max)
+LARGEST_WEIGHT = 3.4028235e38  # the shortest form of the largest float32
 
 # In the authors' genomes, 19 input slots and then 12 hidden nodes each feed 12 nodes. The rest is unused.
 AUTHORS_LOCI = 396

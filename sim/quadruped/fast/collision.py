@@ -218,6 +218,5 @@ def _clip_face(touches: Touches, box: Box, on_shin: bool, found: Mask, wall: Vec
         for share, counts in ((enters, over), (leaves, over & (leaves < 1.0))):
             point = corner + edge * where(counts, share, 0.0)
             depth = extent.x - dot(_side_view(point) - wall, normal)
-            on_wall = point + Vec3(normal.x, 0.0, normal.y) * depth
-            _add(touches, counts & (depth >= 0.0), on_wall, normal, depth, on_shin)
+            _add(touches, counts & (depth >= 0.0), point, normal, depth, on_shin)
         corner, edge, next_edge = corner + edge, next_edge, -edge

@@ -40,7 +40,7 @@ def _momentum(inertia: Inertia, axis: Vec3, spin: Vec3) -> Vec3:
 
 
 @kernel
-def _gyroscopic_momentum(inertia: Inertia, axis: Vec3, spin: Vec3) -> Vec3:
+def gyroscopic_momentum(inertia: Inertia, axis: Vec3, spin: Vec3) -> Vec3:
     """Angular momentum after ODE's implicit step, I (I - h [L]x)⁻¹ L, in closed form for a symmetric body."""
     ratio = 1.0 + inertia.excess / inertia.across
     roll = dot(axis, spin)
@@ -112,9 +112,9 @@ def _launch_leg(world: World, index: int, pose: Pose) -> tuple[Vec3, Vec3]:
     fall = Vec3(0.0, 0.0, world.knobs.gravity * TIME_STEP)
     thigh_momentum = (thigh.velocity - leg.thigh_drift.velocity - fall) * segment.mass
     shin_momentum = (shin.velocity - leg.shin_drift.velocity - fall) * segment.mass
-    thigh_own = _gyroscopic_momentum(segment, pose.thigh_axis, thigh.spin)
+    thigh_own = gyroscopic_momentum(segment, pose.thigh_axis, thigh.spin)
     thigh_own -= _momentum(segment, pose.thigh_axis, leg.thigh_drift.spin)
-    shin_own = _gyroscopic_momentum(segment, pose.shin_axis, shin.spin)
+    shin_own = gyroscopic_momentum(segment, pose.shin_axis, shin.spin)
     shin_own -= _momentum(segment, pose.shin_axis, leg.shin_drift.spin)
 
     about_knee = cross(pose.knee_to_shin, shin_momentum) + shin_own
@@ -183,7 +183,7 @@ def launch(world: World) -> None:
     head, inertia, knobs = world.bodies[0], world.constants.head, world.knobs
     linear = (head.velocity - Vec3(0.0, 0.0, knobs.gravity * TIME_STEP)) * inertia.mass
     linear += Vec3(knobs.shove_x, knobs.shove_y, knobs.shove_z)
-    angular = _gyroscopic_momentum(inertia, world.axes[0].y, head.spin)
+    angular = gyroscopic_momentum(inertia, world.axes[0].y, head.spin)
     for index in range(LEG_COUNT):
         pose = pose_of(world, index)
         _find_drift(world, index, pose)
