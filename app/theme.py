@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 import resources
+from evolution.analysis.colours import SERIES
 
 ICONS = resources.FOLDER / "icons"
 LARGE_TYPE = 1.3  # times the desktop's own size
@@ -36,7 +37,7 @@ class Colours:
 LIGHT = Colours(
     *("#f2f4f7", "#ffffff", "#e8ebf0", "#d7dce4", "#1b2230", "#5d6778", "#2563eb", "#dfe9fd"),
     *("#0b7f55", "#a35f00", "#c62f2f"),
-    ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#3b3f47", "#9a8f12"),
+    SERIES,
 )
 DARK = Colours(
     *("#14171d", "#1d2129", "#2a303b", "#343b48", "#e6e9ef", "#9aa4b5", "#3f7ff5", "#22345a"),

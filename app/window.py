@@ -19,6 +19,7 @@ from evolution.plugins import require_plugins
 from evolution.studies.creating import create_study
 from evolution.studies.design import Design
 from evolution.studies.study import Study
+from sim.cases import Case
 from sim.controllers.controller import Controller
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class Window(QMainWindow):
         super().__init__()
         configured(self, windowTitle="Evoyard", windowIcon=QIcon(str(ICONS / "evoyard.svg")), acceptDrops=True)
         self.study: Study | None = None
+        self._inspected: Study | None = None  # the last that Inspect was told of
         self.page = ""
         self.pages: dict[str, Any] = {}  # those that are built
         self.notice, self.filing = Notice(), Filing(self)
@@ -85,7 +87,9 @@ class Window(QMainWindow):
 
         page = WatchPage(self.notice, self.show_page, self.filing.ask_to_open)
         page.inspect_asked.connect(self.show_controller)
+        page.explainer.episode_chosen.connect(self.show_controller)
         page.watching.changed.connect(self._show_state)
+        page.watching.read.connect(self._share_study)
         return self._adopt("watch", page)
 
     @cached_property
@@ -99,7 +103,7 @@ class Window(QMainWindow):
         from app.results.page import ResultsPage
 
         page = ResultsPage()
-        page.controller_chosen.connect(self.show_controller)
+        page.episode_chosen.connect(self.show_controller)
         return self._adopt("results", page)
 
     @property
@@ -113,13 +117,13 @@ class Window(QMainWindow):
         self.rail[name].setChecked(True)
         if name == "gallery":
             self.gallery.show_first_champion()
-        elif name == "results" and self.study:
-            with self.notice.catching():
-                self.results.show_study(self.study.path)
+        self._share_study()
         self._show_state()
 
-    def show_controller(self, controller: Controller) -> None:
+    def show_controller(self, controller: Controller, case: Case | None = None) -> None:
         self.inspect.show_controller(controller)
+        if case:
+            self.inspect.inspection.set_case(case)
         self.show_page("inspect")
 
     def show_study(self, study: Study, page: str = "watch") -> None:
@@ -191,6 +195,16 @@ class Window(QMainWindow):
         if hasattr(page, "restore_layout"):
             page.restore_layout(preferences.store())
         return page
+
+    def _share_study(self) -> None:
+        """Tell the page on show that there is a study, or more of it."""
+        if self.study and self.page == "results":
+            self.results.show_study(self.study.path)
+        elif self.study and self.page == "inspect" and self._inspected is not self.study:
+            self._inspected = self.study
+            for tab in map(self.inspect.tabs.widget, range(self.inspect.tabs.count())):
+                if show_study := getattr(tab, "show_study", None):
+                    show_study(self.study.path)
 
     def _show_state(self) -> None:
         self.menus.enable()

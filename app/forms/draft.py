@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 from app.forms.fields import Field, fields_of
@@ -135,12 +136,17 @@ class TreatmentDraft(Draft[Treatment]):
 
     def _fields(self) -> Iterator[Field]:
         now = self.settings
-        for field in fields_of(now, Treatment.model_validate({"task": now.task.kind})):
+        for field in fields_of(now, _defaults(now.task.kind)):
             if field.is_part and not field.depth and "." not in field.path:
                 usable = usable_kinds(field.path, now.task, now.algorithm, now.network)
                 default = field.default if field.default in usable else usable[0]
                 field = replace(field, choices={kind: field.choices[kind] for kind in usable}, default=default)
             yield field
+
+
+@cache
+def _defaults(task: str) -> Treatment:
+    return Treatment.model_validate({"task": task})
 
 
 def _put(data: Any, path: str, value: Any) -> None:

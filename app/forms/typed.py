@@ -34,9 +34,10 @@ def from_text(field: Field, text: str) -> Any:
 def checked(field: Field, value: Any) -> Any:
     if field.choices and (field.is_part or field.is_list):
         return value  # a part is checked along with the whole
+    if isinstance(value, bool) and field.type is not bool:
+        value = to_text(value)  # pydantic would take it for 0 or 1
+    value = next((choice for choice in field.choices if str(choice).lower() == str(value).lower()), value)
     try:
-        if isinstance(value, bool) and field.type is not bool:
-            raise UserError(f"{field.label} cannot be {to_text(value)}.")
         limited: Any = Annotated[field.type, *field.declared.metadata]
         adapter: TypeAdapter[Any] = TypeAdapter(limited, config={"allow_inf_nan": False})
         return adapter.dump_python(adapter.validate_python(value), mode="json")
@@ -76,11 +77,11 @@ def _items(field: Field, text: str) -> list[Any]:
             return json.loads(f"[{text}]")
     if AMBIGUOUS_COMMAS.search(text):
         raise UserError(f"{field.label}: use commas only between values, and write numbers as 1000 or 1.5.")
-    return [_item(item.strip()) for item in re.split("[,;]", text) if item.strip()]
+    return [_item(item.strip()) for item in text.split(",") if item.strip()]
 
 
 def _item(text: str) -> Any:
     for number in (int, float):
         with suppress(ValueError):
             return number(text)
-    return {"true": True, "false": False}.get(text.lower(), text)
+    return text

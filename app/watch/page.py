@@ -8,6 +8,7 @@ from PySide6.QtCore import QSettings, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QProgressBar, QSplitter, QStackedLayout, QTabWidget, QWidget
 
+from app.explain import Explainer
 from app.jobs import Jobs
 from app.notice import Notice
 from app.theme import theme
@@ -54,6 +55,7 @@ class WatchPage(QWidget):
             for order, (icon, tip, _) in ORDERS.items()
         }
         self.plots, self.table, self.best, self.tabs = Plots(), RunTable(), Best(), QTabWidget()
+        self.explainer = Explainer()
         self._pages = QStackedLayout(self)
         self._pages.addWidget(
             empty_state(
@@ -79,7 +81,10 @@ class WatchPage(QWidget):
 
     def _arranged(self) -> QWidget:
         self.tabs.addTab(self.plots, "Plots")
+        self.tabs.addTab(self.explainer, "Selection")
+        self.tabs.setTabToolTip(1, "Step through a real lexicase selection of the chosen run")
         self.tabs.setCornerWidget(self.plots.options)
+        self.tabs.currentChanged.connect(lambda index: self.plots.options.setEnabled(not index))
         tools = row(label("Runs", "heading"), None, *self.orders.values(), self.branch, self.pick, gap=4)
         self._down = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=GAP)
         self._down.addWidget(panel(column(self.tabs, margin=6), "card"))
@@ -110,6 +115,7 @@ class WatchPage(QWidget):
         self._jobs.cancel()
         self.table.show_runs((), [])
         self.plots.forget_study()
+        self.tabs.setCurrentIndex(0)
         self.title.setText(study.title)
         self.file.setText(str(study.path))
         self._pages.setCurrentIndex(1)
@@ -153,6 +159,7 @@ class WatchPage(QWidget):
         self.watching.shutdown()
         self._jobs.shutdown()
         self.best.shutdown()
+        self.explainer.shutdown()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_reading()
@@ -199,6 +206,9 @@ class WatchPage(QWidget):
             self.plots.show_reading(reading, study.task(saved.treatment) if saved else None)
         if saved:
             self.best.follow(study, saved)
+            self.tabs.setTabVisible(1, "selection_depth" in reading.metrics)
+            if self.table.selected or not self.explainer.isVisible():  # never turn the page on a reader
+                self.explainer.show_run(study.path, saved.id)
 
     def _inspect_point(self, run: int, x: float) -> None:
         study, axis = self.watching.study, self.plots.view.axis

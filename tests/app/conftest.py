@@ -15,6 +15,7 @@ from app.launch import open_window
 from app.startup import collect_garbage_here, configure_qt
 from app.theme import theme
 from evolution.studies.design import Design
+from sim.task import Task
 
 configure_qt()
 
@@ -91,7 +92,7 @@ class User:
         self.timer.start()
 
     def wait(self, condition):
-        self._qtbot.waitUntil(lambda: bool(condition()), timeout=200_000)  # kernels may have to compile
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
     def click(self, button):
         assert button.isVisible()
@@ -104,7 +105,8 @@ class User:
         editor.insert(text)
 
     def choose(self, box, text):
-        assert (index := box.findText(text, Qt.MatchFlag.MatchStartsWith)) >= 0
+        index = box.findText(text, Qt.MatchFlag.MatchStartsWith)
+        assert index >= 0
         box.setCurrentIndex(index)
         box.activated.emit(index)
 
@@ -135,9 +137,16 @@ def user(qtbot):
     assert not user.answers, "A dialog that was expected never came."
 
 
+@pytest.fixture(scope="session")
+def kernels():
+    for kind in Task.members():
+        Task.model_validate(kind).prepare()
+
+
 @pytest.fixture
-def launch(qtbot, user):
+def launch(qtbot, user, kernels, monkeypatch):
     """Opens the real window at the size of a small laptop's screen, less its bars."""
+    monkeypatch.setattr("app.inspect.clock.TICK_MS", 400)  # drawing in software would take most of the time
     opened = []
 
     def launch(path=None):

@@ -196,7 +196,8 @@ def test_a_study_that_a_command_is_writing_is_watched_and_can_then_be_taken_over
             user.wait(lambda: window.study and "in a command" in window.watch.state.text())
             first = window.watch.table.runs[0].generations
             user.wait(lambda: window.watch.table.runs[0].generations > first)
-            assert not (window.watch.start.isEnabled() or window.watch.extend.isEnabled())
+            assert not window.watch.start.isEnabled()
+            assert not window.watch.extend.isEnabled()
         finally:
             command.kill()
     user.wait(window.watch.start.isEnabled)
