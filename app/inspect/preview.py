@@ -6,7 +6,8 @@ from app.inspect.knobs import KnobControl, control_for
 from app.inspect.session import Inspection
 from app.views.registry import view_of
 from app.views.viewport import Viewport
-from app.widgets import column, row
+from app.widgets import button, column, row
+from sim.cases import Change
 from sim.controllers.controller import Controller
 
 
@@ -19,7 +20,9 @@ class Preview(QWidget):
         self.viewport = Viewport(self.inspection, titles=False)
         self.controls: dict[str, KnobControl] = {}
         self._sliders = row(gap=16)
-        self.setLayout(column((self.viewport, 1), self._sliders))
+        self.undo = button("Undo shoves", lambda: self.inspection.remove(*self._shoves()), "reset")
+        self.setLayout(column((self.viewport, 1), row((self._sliders, 1), self.undo, gap=16)))
+        self.undo.hide()
         self.inspection.case_changed.connect(self._refresh)
         self.inspection.clock.play()
 
@@ -38,6 +41,10 @@ class Preview(QWidget):
     def shutdown(self) -> None:
         self.inspection.shutdown()
 
+    def _shoves(self) -> list[Change]:
+        return [change for change in self.inspection.changes if change.knob not in self.controls]
+
     def _refresh(self) -> None:
+        self.undo.setVisible(bool(self._shoves()))
         for control in self.controls.values():
             control.refresh()

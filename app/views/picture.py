@@ -12,7 +12,7 @@ from app.views.scene import Scene, Shot
 DIVIDER = 2  # px
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Picture:
     scene: Scene
     shots: tuple[Shot, ...]
@@ -26,7 +26,7 @@ class Picture:
         title = [[("■ ", shot.colour), (shot.title, theme.colours.text)]] if shot.title else []
         return [*title, *(result_lines(self.scene, shot) if self.results else ())]
 
-    def paint(self, painter: QPainter, rect: QRectF, step: int, draft: bool = False) -> None:
+    def _paint(self, painter: QPainter, rect: QRectF, step: int, draft: bool) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(rect, QColor(theme.colours.border if self.shots else theme.colours.surface))
         for pane, shot in self.panes(rect):
@@ -37,10 +37,10 @@ class Picture:
                 paint_card(painter, pane, self.scene.caption_edge | Qt.AlignmentFlag.AlignLeft, lines)
             painter.restore()
 
-    def image(self, size: QSize, step: int, sharpness: float = 1) -> QImage:
+    def image(self, size: QSize, step: int, sharpness: float = 1, draft: bool = False) -> QImage:
         """An image of `sharpness` times `size` pixels."""
         image = QImage(size * sharpness, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(sharpness)
         with QPainter(image) as painter:
-            self.paint(painter, QRectF(0, 0, size.width(), size.height()), step)
+            self._paint(painter, QRectF(0, 0, size.width(), size.height()), step, draft)
         return image

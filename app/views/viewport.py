@@ -3,7 +3,7 @@
 from time import perf_counter
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QHideEvent, QMouseEvent, QPainter, QPaintEvent, QShowEvent, QWheelEvent
+from PySide6.QtGui import QColor, QHideEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from app.inspect.session import Inspection
@@ -33,11 +33,13 @@ class Viewport(QWidget):
         self._titles = titles
         self._scenes: dict[str, Scene] = {}  # by kind of task; each keeps its camera
         self._flight_advice = ""
+        self._image = QImage()
+        self._showing: object = None  # everything that the image depends on
         self._pointer = QPointF()
         self._shoving: tuple[QRectF, QPointF, bool] | None = None  # the pane, the drag's start, whether it was playing
         self._rested = 0.0  # when playback may next paint
         self._rest = QTimer(self, singleShot=True)
-        self._rest.timeout.connect(self.update)
+        self._rest.timeout.connect(self._play_frame)
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
 
         self.message = label(wrap=True)
@@ -51,6 +53,7 @@ class Viewport(QWidget):
         self.setMinimumSize(220, 140)
 
         self._patience.timeout.connect(self.notice.show)
+        self._patience.timeout.connect(self.update)
         inspection.jobs.busy_changed.connect(self._show_busy)
         inspection.activity_changed.connect(self.message.setText)
         inspection.failed.connect(self._show_failure)
@@ -81,8 +84,8 @@ class Viewport(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         began, rect, scene = perf_counter(), QRectF(self.rect()), self.picture.scene
         with QPainter(self) as painter:
-            clock = self.inspection.clock
-            self.picture.paint(painter, rect, clock.step, draft=clock.playing and clock.step < clock.last)
+            painter.drawImage(0, 0, self._current_image())
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             edges = Qt.AlignmentFlag
             free_edge = (edges.AlignTop | edges.AlignBottom) ^ scene.caption_edge
             if self._flight_advice:
@@ -93,7 +96,7 @@ class Viewport(QWidget):
                 paint_card(painter, rect, free_edge | edges.AlignLeft, [[(hint, theme.colours.muted)]], SMALL)
             if self._shoving:
                 paint_arrow(painter, QLineF(self._shoving[1], self._pointer), QColor(theme.colours.warning))
-        self._rested = began + (perf_counter() - began) / PAINT_SHARE
+        self._rested = max(self._rested, began + (perf_counter() - began) / PAINT_SHARE)
         self.painted.emit()
 
     def enterEvent(self, event: object) -> None:
@@ -136,6 +139,14 @@ class Viewport(QWidget):
         self.picture.scene.zoom(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120))
         self.update()
 
+    def _current_image(self) -> QImage:
+        """It is kept, so that a hint or a progress bar on top costs no new frame."""
+        clock = self.inspection.clock
+        wanted = self.size(), clock.step, self.devicePixelRatioF(), clock.playing and clock.step < clock.last
+        if (showing := (self.picture, dict(vars(self.picture.scene)), wanted)) != self._showing:
+            self._showing, self._image = showing, self.picture.image(*wanted)
+        return self._image
+
     def _pane_of_robot(self) -> QRectF | None:
         """The pane whose robot is under the pointer, if its episode has not ended."""
         step = self.inspection.clock.step
@@ -167,6 +178,10 @@ class Viewport(QWidget):
     def _follow_clock(self) -> None:
         if not self._rest.isActive():
             self._rest.start(max(0, round((self._rested - perf_counter()) * 1000)))
+
+    def _play_frame(self) -> None:
+        if not self._patience.isActive():  # a new episode is moments away, and this frame would only delay it
+            self.update()
 
     def _show_busy(self, busy: bool) -> None:
         self.notice.hide()

@@ -64,6 +64,16 @@ def test_nothing_is_painted_while_hidden_or_paused(qtbot, preview, walker, settl
     assert preview.inspection.clock.step == step
 
 
+def test_a_shove_can_be_undone_without_moving_the_sliders(preview, walker):
+    preview.show_controller(walker)
+    preview.controls["wall_height"].slider.setValue(70)
+    assert not preview.undo.isVisible()
+    preview.inspection.set_knobs({"shove_x": 2}, step=30)
+    assert preview.undo.isVisible()
+    preview.undo.click()
+    assert preview.inspection.case == Case.of(wall_height=0.07)
+
+
 def test_superseded_episodes_are_never_shown(preview, walker, settle):
     shown = []
     preview.inspection.replayed.connect(lambda: shown.append(preview.inspection.replay.case))
