@@ -53,6 +53,15 @@ class Draft(Generic[S]):
     def reset(self, field: Field) -> None:
         self.choose(field, field.default)
 
+    def settle(self) -> None:
+        """Accept every pending edit; or else the latest alone, so that it is not blamed for an earlier clash."""
+        try:
+            self._accept(list(self._pending))
+        except UserError as error:
+            self._clash = str(error)
+            with suppress(UserError):
+                self._accept(list(self._pending)[-1:])
+
     def _fields(self) -> Iterator[Field]:
         return fields_of(self.settings)
 
@@ -64,19 +73,15 @@ class Draft(Generic[S]):
             for key in [key for key in edits if f"{key}.".startswith(f"{path}.")]:
                 del edits[key]
 
-    def settle(self) -> None:
+    def _accept(self, paths: list[str]) -> None:
         data = plain(self.settings)
-        for path, value in self._pending.items():
-            _put(data, path, value)
-        try:
-            self.settings = parse(type(self.settings), data)
-        except UserError as error:
-            self._clash = str(error)
-            return
-        self._pending.clear()
-        paths = {field.path for field in self._fields()}
-        for path in set(self.typed) - paths:
-            self._forget(path)
+        for path in paths:
+            _put(data, path, self._pending[path])
+        self.settings = parse(type(self.settings), data)
+        for path in paths:
+            del self._pending[path]
+        for gone in {*self.typed, *self._pending} - {field.path for field in self._fields()}:
+            self._forget(gone)
 
 
 class TreatmentDraft(Draft[Treatment]):
@@ -97,9 +102,9 @@ class TreatmentDraft(Draft[Treatment]):
             with suppress(ValueError):  # then it stays pending, with the reason
                 self.settings = self.settings.with_kind(field.path, value)
                 value = plain(getattr(self.settings, field.path))
+                for edits in (self.typed, self._mistakes, self._pending):  # other parts may have been replaced too
+                    edits.clear()
         super().choose(field, value)
-        if isinstance(self._pending.get(field.path), dict):
-            del self._pending[field.path]  # the part is in place, and another edit is what clashes
         if field.is_part:
             self._drop_orphaned_sweeps()
 

@@ -149,9 +149,10 @@ def launch(qtbot, user, kernels, monkeypatch):
     monkeypatch.setattr("app.inspect.clock.TICK_MS", 400)  # drawing in software would take most of the time
     opened = []
 
-    def launch(path=None):
+    def launch(path=None, size=(1366, 700)):
         opened.append(window := open_window(path))
-        window.resize(1366, 700)
+        if size:
+            window.resize(*size)
         qtbot.waitExposed(window)
         return window
 

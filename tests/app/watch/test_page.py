@@ -140,7 +140,7 @@ def test_a_failed_run_says_why_and_can_be_retried(window, user, finish, tiny, mo
         raise UserError("The engine is on fire.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(WallTask, "evaluate", refuse)
+        patch.setattr("evolution.studies.slices.advance", refuse)
         window.start(tiny())
         user.wait(lambda: window.watch.state.text().startswith("Failed"))
     assert "on fire" in window.watch.state.text()
