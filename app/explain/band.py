@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QSizePolicy
 from app.explain.story import Generation, member_name
 from app.plotting import Plot, faded, pen
 from app.theme import theme
+from evolution.analysis.content import with_unit
 from evolution.latest import SelectionEvent
 
 MOST_NAMES = 20
@@ -23,8 +24,7 @@ class BandPlot(Plot):
     def show_stage(self, generation: Generation, event: SelectionEvent, stage: int) -> None:
         """Before the first case and after the last, it shows combined scores, which lexicase does not look at."""
         colours, population = theme.colours, generation.population
-        unit = population.controllers[0].task.fitness_unit
-        axis = f"Score ({unit})" if unit else "Score"
+        axis = with_unit("Score", population.controllers[0].task.fitness_unit)
         self.clear()
         self.band = None
         if 0 < stage <= len(event.steps):

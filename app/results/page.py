@@ -7,8 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QSizePolicy, QStackedLayout, QWidget
 
+from app.notice import Notice
 from app.results.figure import Drawn, draw
-from app.results.saving import Saving
+from app.results.saving import save_exhibit, save_report
 from app.results.sheet import Sheet
 from app.theme import theme
 from app.widgets import button, column, empty_state, label, named, panel, plain, row
@@ -51,8 +52,9 @@ class ResultsPage(QWidget):
 
     episode_chosen = Signal(object, object)  # a Controller and a Case
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, notice: Notice) -> None:
+        super().__init__()
+        self.notice = notice
         self.path: Path | None = None
         self.listing: Listing | None = None
         self._memory: Memory = {}
@@ -70,13 +72,13 @@ class ResultsPage(QWidget):
         self.list = named(QListWidget(textElideMode=Qt.TextElideMode.ElideMiddle), "Figures and tables")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setFixedWidth(LIST_WIDTH * self.fontMetrics().horizontalAdvance("0"))
-        self.sheet, self.working, self.saving = Sheet(), Working(), Saving()
+        self.sheet, self.working = Sheet(), Working()
         self.jobs = self.working.jobs
         self._redraw = QTimer(self, singleShot=True, interval=REDRAW_MS)
         self._catch_up = QTimer(self, singleShot=True, interval=CATCH_UP_MS)
 
         names = column(self.title, self.standing, gap=0)
-        top = row((names, 3), (self.saving, 2), self.smooth, self.reference, self.report, gap=12)
+        top = row((names, 3), self.smooth, self.reference, self.report, gap=12)
         card = panel(column(row((self.heading, 3), (self.working, 1), self.save), (self.sheet, 1), margin=12), "card")
         self._pages = QStackedLayout(self)
         self._pages.addWidget(empty_state("No results yet", "Run or open a study, and its figures will appear here."))
@@ -91,7 +93,6 @@ class ResultsPage(QWidget):
         self._redraw.timeout.connect(self._fit)
         self._catch_up.timeout.connect(self._look_again)
         self.jobs.failed.connect(self._say)
-        self.saving.jobs.busy_changed.connect(self._enable)
 
     @property
     def exhibit(self) -> Exhibit | None:
@@ -112,7 +113,6 @@ class ResultsPage(QWidget):
 
     def shutdown(self) -> None:
         self.jobs.shutdown()
-        self.saving.jobs.shutdown()
 
     def showEvent(self, event: object) -> None:
         self._catch_up.start(0)
@@ -182,14 +182,14 @@ class ResultsPage(QWidget):
         self._enable()
 
     def _enable(self) -> None:
-        content, free = self.sheet.content, not self.saving.jobs.busy
-        self.save.setEnabled(free and bool(content and (content.draw or content.tables)))
-        self.report.setEnabled(free and self.exhibit is not None)
+        content = self.sheet.content
+        self.save.setEnabled(bool(content and (content.draw or content.tables)))
+        self.report.setEnabled(self.exhibit is not None)
 
     def _save_exhibit(self) -> None:
         if self.path and self.exhibit and self.sheet.content:
-            self.saving.save_exhibit(self.sheet.content, self.path.with_name(f"{self.path.stem}-{self.exhibit.key}"))
+            save_exhibit(self, self.notice, self.sheet.content, f"{self.path.stem}-{self.exhibit.key}")
 
     def _save_report(self) -> None:
         if self.path:
-            self.saving.save_report(self.path, self._options(), self._memory)
+            save_report(self, self.notice, self.path, self._options(), self._memory)

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QWidget
 
-from app.widgets import icon_button
-from app.working import Working
+from app import dialogs
+from app.notice import Notice
 from evolution.analysis.cohort import Memory
 from evolution.analysis.colours import Look
 from evolution.analysis.content import Content, Options
@@ -16,53 +16,35 @@ from sim.workers import Workers
 FIGURE_FORMS = ("pdf", "svg", "png")
 
 
-class Saving(Working):
-    def __init__(self) -> None:
-        super().__init__()
-        self.cancel = icon_button("close", "Stop saving", self._stop)
-        self.cancel.hide()
-        if layout := self.layout():
-            layout.addWidget(self.cancel)
-        self.jobs.busy_changed.connect(self.cancel.setVisible)
+def save_exhibit(parent: QWidget, notice: Notice, content: Content, stem: str) -> None:
+    """The figure as it is printed, or the first table. The file's ending says which."""
+    forms = [*FIGURE_FORMS * bool(content.draw), *["csv"] * bool(content.tables)]
+    kinds = f"Figures and tables ({' '.join(f'*.{form}' for form in forms)})"
+    if not (path := dialogs.ask_to_save(parent, "Save", kinds, f"{stem}.{forms[0]}")):
+        return
 
-    def save_exhibit(self, content: Content, suggestion: Path) -> None:
-        """The figure as it is printed, or the first table."""
-        forms = [*FIGURE_FORMS * bool(content.draw), *["csv"] * bool(content.tables)]
-        filters = ";;".join(f"{form.upper()} (*.{form})" for form in forms)
-        name, _ = QFileDialog.getSaveFileName(self, "Save", f"{suggestion}.{forms[0]}", filters)
-        if not name:
-            return
-        path, form = Path(name), Path(name).suffix[1:].lower()
+    def work(workers: Workers) -> None:
+        from evolution.analysis.canvas import Canvas
+        from evolution.analysis.report import as_csv, save
 
-        def work(workers: Workers) -> Path:
-            from evolution.analysis.canvas import Canvas
-            from evolution.analysis.report import as_csv, save
+        if (form := path.suffix[1:].lower()) not in forms:
+            raise UserError(f"{path.name} must end in one of: {', '.join(f'.{each}' for each in forms)}.")
+        save(path, as_csv(content.tables[0]) if form == "csv" else Canvas(content, Look()).file(form))
 
-            if form not in forms:
-                raise UserError(f"{path.name} must end in one of: {', '.join(f'.{each}' for each in forms)}.")
-            save(path, as_csv(content.tables[0]) if form == "csv" else Canvas(content, Look()).file(form))
-            return path
+    notice.work(f"Saving {path.name}", work, lambda _: notice.say(f"Saved {path}"))
 
-        self.say("Saving…")
-        self.jobs.submit(work, self._saved)
 
-    def save_report(self, path: Path, options: Options, memory: Memory) -> None:
-        from evolution.analysis.report import taken, write_report
+def save_report(parent: QWidget, notice: Notice, study: Path, options: Options, memory: Memory) -> None:
+    from evolution.analysis.report import taken, write_report
 
-        if not (name := QFileDialog.getExistingDirectory(self, "Choose the report's folder", str(path.parent))):
-            return
-        question = "This folder already has a report, figures or tables. Write over those of the same names?"
-        replacing = bool(taken(folder := Path(name)))
-        if replacing and QMessageBox.question(self, "Save the report", question) != QMessageBox.StandardButton.Yes:
-            return
-        self.say("Writing the report…")
-        self.jobs.submit(
-            lambda cores: write_report(Study(path), folder, options, cores, replacing, memory), self._saved
-        )
+    if not (folder := dialogs.ask_for_folder(parent, "Choose the report's folder")):
+        return
+    question = "This folder already has a report, figures or tables. Replace the files that have the same names?"
+    if (replacing := bool(taken(folder))) and not dialogs.confirm(parent, question, "Replace"):
+        return
 
-    def _saved(self, path: Path) -> None:
-        self.say(f"Saved {path}", "good")
+    def work(workers: Workers) -> Path:
+        with Workers(watch=workers.watch) as cores:
+            return write_report(Study(study), folder, options, cores, replacing, memory)
 
-    def _stop(self) -> None:
-        self.jobs.cancel()
-        self.say("")
+    notice.work("Writing the report", work, lambda page: notice.say(f"Saved {page}"))

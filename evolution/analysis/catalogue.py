@@ -1,7 +1,7 @@
 """Lists what can be shown of a study."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from evolution.analysis.cohort import Cohort, Memory
 from evolution.analysis.content import Exhibit, Options
@@ -12,15 +12,7 @@ from evolution.studies.study import Study
 Lister = Callable[[Cohort, Options], Iterator[Exhibit]]
 
 
-@dataclass(frozen=True)
-class Paper:
-    """What a task adds to the analysis that every task gets."""
-
-    marking: tuple[str, ...] = ()  # its settings that choose and score episodes, as against those that shape the world
-    listers: tuple[Lister, ...] = ()
-
-
-PAPERS = {"wall": Paper(walls.MARKING, (walls.exhibits,)), "lander": Paper(landers.MARKING, (landers.exhibits,))}
+PAPERS: dict[str, list[Lister]] = {"wall": [walls.exhibits], "lander": [landers.exhibits]}  # what each task adds
 
 
 def exhibits_of(study: Study, options: Options, memory: Memory | None = None) -> list[Exhibit]:
@@ -31,12 +23,11 @@ def exhibits_of(study: Study, options: Options, memory: Memory | None = None) ->
             by_task.setdefault(study.settings(run.treatment)["task"]["kind"], []).append(run)
     listed = []
     for kind, runs in by_task.items():
-        paper = PAPERS.get(kind, Paper())
-        cohort = Cohort(study, runs, paper.marking, {} if memory is None else memory)
+        cohort = Cohort(study, runs, {} if memory is None else memory)
         for lister in (
             champions.exhibits,
             comparisons.exhibits,
-            *paper.listers,
+            *PAPERS.get(kind, ()),
             histories.exhibits,
             yardsticks.exhibits,
         ):

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from evolution.analysis.marking import marking
 from evolution.analysis.scoring import in_turn, score
 from evolution.studies.paths import describe
 from evolution.studies.rows import RunInfo, Status
@@ -46,17 +47,17 @@ class Cohort:
     """Only runs that have a champion count.
 
     Each champion keeps the world and the robot that it was trained in. But so that scores can be compared, all are
-    tested on the same cases and marked in the same way: the settings named in `marking` are those of most treatments.
+    tested on the same cases and marked in the same way: that of most treatments.
     """
 
-    def __init__(self, study: Study, runs: Sequence[RunInfo], marking: Sequence[str], memory: Memory) -> None:
+    def __init__(self, study: Study, runs: Sequence[RunInfo], memory: Memory) -> None:
         self.study, self._memory = study, memory
         self.numbers = {name: index for index, name in enumerate(study.treatment_names())}  # they choose the colours
         own = {name: study.task(name) for name in dict.fromkeys(run.treatment for run in runs)}
-        marks = {name: tuple(getattr(task, field) for field in marking) for name, task in own.items()}
+        marks = {name: marking(task) for name, task in own.items()}
         usual = Counter(marks.values()).most_common(1)[0][0]
         self.remarked = [name for name in own if marks[name] != usual]
-        shared = dict(zip(marking, usual, strict=True), engine=FAST)
+        shared = dict(usual, engine=FAST)
         self.tasks: dict[str, Task] = {name: task.replace(**shared) for name, task in own.items()}
         self.task = next(iter(self.tasks.values()))
         self.runs = {name: [run for run in runs if run.treatment == name] for name in own}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from evolution.analysis.marking import marked_like
 from evolution.analysis.scoring import in_turn, outcome_shares, paired_starts, score
 from evolution.analysis.wiring import hidden_count
 from sim.cases import Case, Change
@@ -72,11 +73,12 @@ def trial_of(controller: Controller, case: Case, knob: str, step: int = 0, start
     return Trial(case.replace(changes=others), knob, tuple(values.tolist()), step, starts)
 
 
-def robustness(groups: Mapping[str, Sequence[Controller]], trial: Trial, workers: Workers) -> list[Curve]:
-    """One curve for each named group of controllers. All of them meet exactly the same cases."""
-    cases = trial.cases(next(iter(groups.values()))[0].task)
+def robustness(task: Task, groups: Mapping[str, Sequence[Controller]], trial: Trial, workers: Workers) -> list[Curve]:
+    """One curve for each named group of controllers. All meet the same cases of `task`, and are marked by it."""
+    cases = trial.cases(task)
     curves = []
     for (name, controllers), portion in in_turn(groups.items(), workers):
-        scores, shape = score(controllers, cases, portion), (len(controllers), len(trial.values), trial.starts)
-        curves.append(Curve(name, controllers[0].task, scores.fitness.reshape(shape), scores.outcome.reshape(shape)))
+        scores = score([marked_like(controller, task) for controller in controllers], cases, portion)
+        shape = (len(controllers), len(trial.values), trial.starts)
+        curves.append(Curve(name, task, scores.fitness.reshape(shape), scores.outcome.reshape(shape)))
     return curves

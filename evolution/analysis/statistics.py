@@ -6,11 +6,11 @@ from itertools import combinations
 from math import comb, nan
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import special, stats
 
-Floats = NDArray[np.float64]
-CONFIDENCE = 0.95
+from evolution.analysis.bands import CONFIDENCE, Floats
+
 FEWEST_REPLICATES = 4  # with three a side, no result of Mann and Whitney's test can be significant
 RESAMPLES = 9_999
 MOST_FOR_ALL_PAIRS = 50  # treatments
@@ -98,15 +98,3 @@ def holm(p_values: ArrayLike) -> Floats:
     order, adjusted = np.argsort(p), np.empty_like(p)
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
     return adjusted
-
-
-def mean_band(series: Floats) -> tuple[Floats, Floats]:
-    """The mean of each column of (replicates, points), ignoring NaN, and half of its Student's t interval.
-
-    Each column must have a number. With only one, its interval is NaN.
-    """
-    counts, means = np.isfinite(series).sum(axis=0), np.nanmean(series, axis=0)
-    freedom = np.where(counts > 1, counts - 1, np.nan)
-    errors = np.sqrt(np.nansum((series - means) ** 2, axis=0) / freedom / counts)
-    distinct, which = np.unique(counts, return_inverse=True)
-    return means, stats.t.ppf((1 + CONFIDENCE) / 2, distinct - 1)[which] * errors

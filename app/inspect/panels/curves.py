@@ -14,6 +14,7 @@ from app.plotting import pen
 from app.theme import theme
 from app.widgets import column, row
 from evolution.analysis.colours import outcome_colours
+from evolution.analysis.content import with_unit
 from evolution.analysis.robustness import Curve
 from sim.cases import Knob
 
@@ -59,8 +60,8 @@ class Curves(QWidget):
     def _draw(self, colours: list[str], knob: Knob) -> None:
         task, x, single = self.shown[0].task, self._values, len(self.shown) == 1
         spacing = x[1] - x[0] if len(x) > 1 else 1
-        name = f"{knob.label} ({knob.unit})" if knob.unit else knob.label
-        self.scores.set_names("", name, f"Score ({task.fitness_unit})" if task.fitness_unit else "Score")
+        name = with_unit(knob.label, knob.unit.strip("×"))
+        self.scores.set_names("", name, with_unit("Score", task.fitness_unit))
         self.outcomes.set_names("", name, "Outcomes (%)" if single else f"{task.success_label} (%)")
         for curve, colour in zip(self.shown, colours, strict=False):
             if len(self.shown) <= MOST_BANDS and not knob.choices:

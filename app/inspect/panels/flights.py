@@ -21,7 +21,7 @@ from sim.lander.task import STATES, LanderTask
 from sim.task import Task
 
 STARTS = 20
-LABEL_ROOM = 1.45  # a bar chart's width, in longest bars
+LABEL_ROOM = 1.75  # a bar chart's width, in longest bars
 
 
 class FlightsPanel(ComputingPanel):
@@ -34,14 +34,15 @@ class FlightsPanel(ComputingPanel):
         self.paths = SmallPlot(f"Paths from {STARTS} starts", "Across (m)", "Height (m)")
         self.paths.setCursor(Qt.CursorShape.PointingHandCursor)
         self.actions_taken = SmallPlot("Actions")
-        self.states = SmallPlot("Time in each state")
-        self.recoveries = SmallPlot("Recoveries a flight")
+        self.states = SmallPlot("Time in state")
+        self.recoveries = SmallPlot("Recoveries")
         self.charts = self.actions_taken, self.states, self.recoveries
+        self.recoveries.setToolTip("How often a flight climbs into each state from a lower one")
         for chart in self.charts:
             chart.hideAxis("bottom")
         self.craft = pg.ScatterPlotItem(size=6, pen=None)
         self.outcomes, self.key = Key(), Key()
-        plots = row((self.paths, 5), *((chart, 3) for chart in self.charts), gap=0)
+        plots = row((self.paths, 6), *((chart, 4) for chart in self.charts), gap=0)
         below = row((self.outcomes, 6), (self.key, 4), (self.working, 4))
         self.setLayout(column((plots, 1), below, margin=4, gap=0))
         self.paths.clicked.connect(self._replay_nearest)

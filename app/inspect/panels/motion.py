@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from app.inspect.panels.panel import Panel
-from app.inspect.panels.plots import Key, TimePlot
+from app.inspect.panels.plots import LINE, Key, TimePlot
 from app.inspect.session import Episode, Inspection
 from app.plotting import faded
 from app.theme import theme
@@ -47,14 +47,15 @@ class MotionPanel(Panel):
         firing = flown.actions[:, None] == [nozzle.action for nozzle in NOZZLES]
         met = flown.states[:, None] >= np.arange(1, len(STATES))
         strips = [("firing", firing, theme.series(1)), ("met", met, theme.series(2))]
-        self.timeline.image(np.hstack([on[..., None] * np.array(QColor(c).getRgb()) for _, on, c in strips]))
+        self.timeline.image(np.hstack([on[..., None] * np.array(QColor(c).getRgb()) for _, on, c in strips]), gaps=True)
         self.keys[0].show_colours((name, colour) for name, _, colour in strips)
         for (field, (_, names)), plot, key in zip(CURVES.items(), self.plots[1:], self.keys[1:], strict=True):
             names = names[: max(task.stages, 3)]  # the paper has three stages
             for index in range(len(names)):
+                width = 2 * LINE if (field, index) == ("bonuses", 0) else LINE  # the second often lies on the first
                 if ghost:
                     plot.line(ghost.seconds, getattr(ghost, field)[:, index], faded(theme.series(index), 0.35), 1)
-                plot.line(flown.seconds, getattr(flown, field)[:, index], theme.series(index))
+                plot.line(flown.seconds, getattr(flown, field)[:, index], theme.series(index), width)
             key.show_colours(zip(names, theme.colours.series, strict=False))
 
     def show_step(self, step: int) -> None:

@@ -48,6 +48,7 @@ class SmallPlot(Plot):
         self.invertY(True)
         self.showGrid(x=False, y=False)
         self.getAxis("left").setTicks([list(enumerate(names))])
+        self.getAxis("left").setStyle(tickLength=0)
         self.getAxis("left").setWidth(max(map(self.fontMetrics().horizontalAdvance, names)) + 12)
         self.setYRange(-0.5, len(names) - 0.5, padding=0)
 
@@ -95,9 +96,11 @@ class TimePlot(SmallPlot):
             self.setXRange(0, min(self._length, self._span), padding=0)
         return seconds
 
-    def image(self, pixels: np.ndarray, first_row: int = 0) -> None:
+    def image(self, pixels: np.ndarray, first_row: int = 0, gaps: bool = False) -> None:
         """Show (frames, rows, 4) colours."""
-        item = pg.ImageItem(np.ascontiguousarray(pixels, np.uint8), axisOrder="col-major", levels=None)
+        strip = np.array((0, 1, 1, 1, 1, 0) if gaps else (1, 1), np.uint8)  # pyqtgraph draws no image of one row
+        tall = pixels.astype(np.uint8)[:, :, None] * strip[:, None]
+        item = pg.ImageItem(tall.reshape(len(pixels), -1, 4), axisOrder="col-major", levels=(0, 255))
         item.setRect(QRectF(0, first_row - 0.5, len(pixels) * self._time_step, pixels.shape[1]))
         self.add_still(item)
 

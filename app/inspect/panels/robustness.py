@@ -4,8 +4,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QSpinBox
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QSpinBox
 
+from app import dialogs
 from app.inspect.panels.curves import Curves
 from app.inspect.panels.panel import ComputingPanel, offer
 from app.inspect.session import Episode, Inspection, on_engine
@@ -22,7 +23,7 @@ MOST_STARTS = 100
 MOMENT = 2.0  # s: when a shove or the like comes, unless the user says otherwise
 OWN, EVERY = "This controller", "Every treatment"
 FIRST_TREATMENT = 2  # its place among the subjects
-BOX_WIDTH = 14  # characters
+BOX_WIDTH = 16  # characters
 
 
 class RobustnessPanel(ComputingPanel):
@@ -39,7 +40,7 @@ class RobustnessPanel(ComputingPanel):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.setMinimumContentsLength(BOX_WIDTH)
         self.when = QDoubleSpinBox(prefix="from ", suffix=" s", maximum=400, decimals=1, keyboardTracking=False)
-        self.starts = QSpinBox(suffix=" starts", minimum=1, maximum=MOST_STARTS, value=STARTS, keyboardTracking=False)
+        self.starts = QSpinBox(prefix="Starts: ", minimum=1, maximum=MOST_STARTS, value=STARTS, keyboardTracking=False)
         named(self.when, "Time", "When the perturbation begins")
         named(self.starts, "Starts", "How many starts each value is tried from. They are the same for every value.")
         self.open = icon_button("open", "Test a study's champions…", self._ask_for_study)
@@ -85,7 +86,9 @@ class RobustnessPanel(ComputingPanel):
             curves = self.computed((self.study, *names, controller.task, trial), work)
             colours = [self._treatments.index(curve.name) for curve in curves or ()]
         else:
-            curves = self.computed((controller, rival, trial), partial(robustness, _pair(controller, rival), trial))
+            curves = self.computed(
+                (controller, rival, trial), partial(robustness, controller.task, _pair(controller, rival), trial)
+            )
             colours = [0, 1]
         if not curves:
             self.trial = None
@@ -93,8 +96,14 @@ class RobustnessPanel(ComputingPanel):
             self.working.say("")
             return
         self.trial = trial
-        self.curves.show_curves(curves, colours, knob, trial.values, self.inspection.value(knob.name, trial.step))
-        self.working.say("Click a point to replay it.")
+        self.curves.show_curves(
+            curves,
+            colours,
+            replace(knob, label=_title(knob)),
+            trial.values,
+            self.inspection.value(knob.name, trial.step),
+        )
+        self.working.say("Click to replay a value.")
 
     def _fit_controls(self, controller: Controller) -> Knob:
         knobs = list(controller.task.knobs.values())
@@ -113,10 +122,9 @@ class RobustnessPanel(ComputingPanel):
             self.inspection.set_case(replace(trial, values=(value,), starts=1).cases(self.curves.shown[0].task)[0])
 
     def _ask_for_study(self) -> None:
-        folder = str(self.study.path.parent) if self.study else ""
-        if name := QFileDialog.getOpenFileName(self, "Test a study's champions", folder, "Studies (*.study)")[0]:
+        if path := dialogs.ask_to_open(self, "Test a study's champions", "Studies (*.study)"):
             before = self.study
-            self.show_study(Path(name))
+            self.show_study(path)
             if self.study is not before:
                 self.subject.setCurrentText(EVERY)
 
@@ -143,4 +151,4 @@ def _test_treatments(study: Study, names: list[str], like: Controller, trial: Tr
             groups.setdefault(run.treatment, []).append(on_engine(champion, like.task.engine))
     if not groups:
         raise UserError(f"There is no champion of the {like.task.title.lower()} there.")
-    return robustness(groups, trial, workers)
+    return robustness(like.task, groups, trial, workers)

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
+from evolution.analysis.bands import CONFIDENCE
 from evolution.analysis.cohort import Cohort
 from evolution.analysis.content import Content, Exhibit, Options, Table
 from evolution.analysis.exhibits.marks import test_note
 from evolution.analysis.scoring import in_turn
-from evolution.analysis.statistics import CONFIDENCE, FEWEST_REPLICATES, Comparison, compare, corrected, pairs
+from evolution.analysis.statistics import FEWEST_REPLICATES, Comparison, compare, corrected, pairs
 from sim.workers import Workers
 
 METHOD = (

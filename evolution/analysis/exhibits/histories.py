@@ -7,12 +7,12 @@ from math import ceil
 
 import numpy as np
 
+from evolution.analysis.bands import mean_band
 from evolution.analysis.canvas import Canvas, short
 from evolution.analysis.cohort import Cohort
 from evolution.analysis.content import Content, Exhibit, Options, Table, with_unit
 from evolution.analysis.exhibits import marks
 from evolution.analysis.scoring import in_turn
-from evolution.analysis.statistics import mean_band
 from evolution.metrics import METRICS, describe_metric
 from evolution.studies.files import file_stem
 from evolution.studies.rows import RunInfo

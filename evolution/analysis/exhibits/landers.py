@@ -19,11 +19,6 @@ from sim.cases import Case
 from sim.lander.task import PAPER_FAULT, STAGES
 from sim.workers import Workers
 
-MARKING = (
-    *("fitness", "last_stage", "steps", "start_angles", "angle_unit", "middle_angle", "side_angle"),
-    *("fault_share", "faulty_thruster", "fault_power", "level_angle", "fall_speed"),
-    *("stage_bonus", "effort_bonus", "tilt_penalty", "approach_bonus", "landing_bonus"),
-)
 WHOSE = {"fittest": "best_fitness", "population": "mean_fitness"}
 LOST = ("crashed", "out of bounds", "diverged")
 MEASURES = ("Test score", "Crashed or lost (%)", "Action 1, left (% of steps)", "Action 3, right (% of steps)")

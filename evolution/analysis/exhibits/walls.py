@@ -19,7 +19,6 @@ from sim.controllers.controller import Controller
 from sim.results import Scores
 from sim.workers import Workers
 
-MARKING = ("max_wall", "walls", "jitter_distance", "jitter_angle")
 MOST_MAPS = 12  # in one figure
 MOST_GENERATIONS, MOST_WALLS = 40, 25  # in a map of one run
 TITLE_WIDTH = 84  # characters across a figure
