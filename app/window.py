@@ -102,7 +102,7 @@ class Window(QMainWindow):
     def results(self) -> "ResultsPage":
         from app.results.page import ResultsPage
 
-        page = ResultsPage()
+        page = ResultsPage(self.notice)
         page.episode_chosen.connect(self.show_controller)
         return self._adopt("results", page)
 
