@@ -16,7 +16,7 @@ from sim.lanes.arrays import item, load, load_tile, put, repeat_tile, store, sto
 Floats = NDArray[np.float32]
 TANH, RELU, SIGMOID = (ACTIVATIONS.index(name) for name in ("tanh", "relu", "sigmoid"))
 NARROW = 16  # units. A layer this small is summed for four lanes at once, as one lane's sums would wait on each other.
-wide_zeros, narrow_zeros = zeros(BLOCK), zeros(4 * NARROW // WIDTH)
+wide_zeros, narrow_zeros = zeros(2 * BLOCK), zeros(4 * NARROW // WIDTH)
 
 
 class Minds(NamedTuple):
@@ -89,11 +89,13 @@ def _sum_inputs(layer: Any, brains: Brains, minds: Minds) -> None:
             lanes = lane * size, (lane + 1) * size, (lane + 2) * size, (lane + 3) * size
             _weigh(layer, brains.weights, genomes, minds.values, lanes, 0, narrow_zeros())
         return
-    for lane in range(WIDTH):
-        if minds.genome[lane] >= 0:
-            genome = (_genome_start(brains, minds, lane),)
-            for column in range(0, width, BLOCK * WIDTH):
-                _weigh(layer, brains.weights, genome, minds.values, (lane * size,), column, wide_zeros())
+    for column in range(0, width, BLOCK * WIDTH):  # lanes with the same genome then find these columns in the cache
+        for lane in range(0, WIDTH, 2):
+            if minds.genome[lane] >= 0 or minds.genome[lane + 1] >= 0:
+                pair = _genome_start(brains, minds, lane), _genome_start(brains, minds, lane + 1)
+                _weigh(
+                    layer, brains.weights, pair, minds.values, (lane * size, (lane + 1) * size), column, wide_zeros()
+                )
 
 
 @kernel

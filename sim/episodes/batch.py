@@ -26,7 +26,7 @@ CASE = np.dtype(
 
 
 class Batch(NamedTuple):
-    """Episode e is genome `e % genomes` on case `order[e // genomes]`."""
+    """Episodes go genome by genome, so that lanes share cached weights; or, to let leaders finish, case by case."""
 
     claimed: NDArray[np.int64]  # one counter: how many episodes lanes have taken
     order: NDArray[np.int64]

@@ -63,7 +63,8 @@ def _refill(crew: Crew, batch: Batch, score: Memory) -> None:
         episode = add_atomically(batch.claimed, 0, 1)
         if episode >= genomes * cases:
             continue
-        genome, case = episode % genomes, batch.order[episode // genomes]
+        genome, turn = (episode % genomes, episode // genomes) if len(batch.forks) else divmod(episode, cases)
+        case = batch.order[turn]
         plan, values = batch.cases[case], crew.minds.values[lane]
         fork = plan.fork * genomes + genome if plan.fork >= 0 else -1
         crew.minds.genome[lane], crew.case[lane], crew.next_change[lane] = genome, case, plan.first_change

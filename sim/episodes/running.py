@@ -137,9 +137,10 @@ def _scores(task: Task, results: NDArray[np.float32]) -> Scores:
     simulator = simulator_of(task)
     score = results.view(simulator.frame.dtype()["score"])[..., 0]
     diverged = (score["outcome"] == DIVERGED) | (score["outcome"] == len(task.outcomes) - 1)
+    finite = np.where(np.isfinite(results), results, np.float32(0)).view(score.dtype)[..., 0]
     return Scores(
         fitness=np.where(diverged, simulator.worst_fitness, score["fitness"].astype(float)),
         outcome=np.where(diverged, len(task.outcomes) - 1, score["outcome"]).astype(np.int64),
         steps=score["steps"].astype(np.int64),
-        extras={name: np.nan_to_num(score[name].astype(float), posinf=0, neginf=0) for name in task.extras},
+        extras={name: finite[name].astype(float) for name in task.extras},
     )

@@ -24,13 +24,13 @@ class Draws(NamedTuple):
 def draw(case: Case, steps: int, windy: bool) -> Draws:
     """`windy` is Gymnasium's `enable_wind`, whose two draws shift all later ones.
 
-    Otherwise the same phases are drawn aside, so that a knob can raise a wind and leave the engines' noise as it was.
+    Otherwise the phases come from the dispersion of reset's own step, in which no thruster fires. So a knob can raise a
+    wind and leave the rest of the episode's noise as it was.
     """
     rng = np.random.default_rng(case.seed or 0)
     heights = smooth(draw_heights(rng, case))
     kick = rng.uniform(-MAX_KICK, MAX_KICK, 2)
-    calm = rng.bit_generator.state
-    phases = np.array([rng.integers(-MAX_PHASE, MAX_PHASE) for _ in range(2)])
-    if not windy:
-        rng.bit_generator.state = calm
-    return Draws(heights, kick, phases, rng.uniform(-1, 1, 2 * (steps + 2))[2:].astype(np.float32))
+    drawn = rng.integers(-MAX_PHASE, MAX_PHASE, 2) if windy else None
+    dispersion = rng.uniform(-1, 1, 2 + 2 * steps).astype(np.float32)
+    phases = (dispersion[:2] * MAX_PHASE).astype(np.int64) if drawn is None else drawn
+    return Draws(heights, kick, phases, dispersion[2:])

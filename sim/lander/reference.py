@@ -34,8 +34,8 @@ class GymnasiumLander:
 
     def write(self, state: Any) -> None:
         hull, legs = self.env.lander, self.env.legs
-        state["poses"] = [(*body.position, body.angle) for body in (hull, *legs)]
-        state["velocity"], state["spin"] = tuple(hull.linearVelocity), hull.angularVelocity
+        state["poses"] = [(*body.position.tuple, body.angle) for body in (hull, *legs)]
+        state["velocity"], state["spin"] = hull.linearVelocity.tuple, hull.angularVelocity
         state["on_ground"] = [leg.ground_contact for leg in legs]
         state["crashed"], state["asleep"] = self.env.game_over, not hull.awake
 

@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING, Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from sim.cases import Case, Knob
+from sim.cases import Case, Change, Knob
 from sim.controllers.networks import Lstm, Network
 from sim.lander.craft import ACTIONS, NOZZLES, OBSERVATIONS
 from sim.settings import ASSUMED, EVOYARD, PAPER, Source, setting
@@ -186,7 +186,9 @@ class LanderTask(Task, kind="lander", title="Lunar lander"):
             for start, share in zip(starts, _evenly_spread(rng, len(seeds)) / self.fault_share, strict=True):
                 if share < 1:
                     start[f"thruster_{thrusters[int(share * len(thrusters))]}"] = self.fault_power
-        return [Case.of(seed, **start) for seed, start in zip(seeds, starts, strict=True)]
+        # These values are in range by construction, and validating them would take 3% of a run.
+        changes = (tuple(Change.model_construct(knob=k, value=v, step=0) for k, v in s.items()) for s in starts)
+        return [Case.model_construct(seed=seed, changes=some) for seed, some in zip(seeds, changes, strict=True)]
 
 
 def _evenly_spread(rng: np.random.Generator, count: int) -> np.ndarray:

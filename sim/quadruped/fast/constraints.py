@@ -130,5 +130,7 @@ def _close_pair(world: World, group: int) -> None:
     pair = world.pairs[world.pair_count]
     first, second = pair.rows[0], pair.rows[1]
     pair.leg = group % LEG_COUNT  # the head's rows are zero on every joint, so any leg will do
-    pair.coupling = dot(first.joints, second.joints) + dot(first.linear, second.linear) + dot(first.angular, second.angular)
+    pair.coupling = (
+        dot(first.joints, second.joints) + dot(first.linear, second.linear) + dot(first.angular, second.angular)
+    )
     world.pair_count += 1
