@@ -33,7 +33,7 @@ class Neat(Algorithm, kind="neat", title="NEAT"):
         help="Further species join the nearest. 0 means half as many as the population has room for.",
     )
     compatibility: float = setting(
-        3.0, gt=0, le=1_000, source=ASSUMED, advanced=True, help="Genomes nearer than this can share a species."
+        1.5, gt=0, le=1_000, source=ASSUMED, advanced=True, help="Genomes nearer than this can share a species."
     )
     survival: float = setting(
         0.2, gt=0, le=1, source=ASSUMED, advanced=True, help="The share of each species that may be parents."

@@ -22,7 +22,10 @@ class SteadyState(Algorithm, kind="ssga", title="Steady-state GA"):
 
     population: int = population_setting(30, PAPER)
     crossover: float = setting(
-        0.8, ge=0, le=1, source=PAPER, help="A child's share of genes from one parent. Its sibling gets the rest."
+        0.8, ge=0, le=1, source=PAPER, help="The first child's share of genes from the first parent."
+    )
+    complementary: bool = setting(
+        True, source=ASSUMED, advanced=True, help="The second child gets the other genes, and not a draw of its own."
     )
     mutation_rate: float = setting(0.0035, ge=0, le=1, source=ASSUMED, help="The chance that each gene mutates.")
     mutation_size: float = setting(
@@ -39,8 +42,10 @@ class SteadyState(Algorithm, kind="ssga", title="Steady-state GA"):
         # Every draw is made before the loop, which then has little to do between episodes.
         spins = rng.random((steps, 2, 2)).tolist()
         swapped = np.flatnonzero(rng.random(genes + MASK_TABLE, np.float32) >= self.crossover)
-        shifts = rng.integers(MASK_TABLE, size=steps)
-        spans = swapped.searchsorted(np.stack([shifts, shifts + genes], axis=1)).tolist()
+        shifts = rng.integers(MASK_TABLE, size=(steps, 1 if self.complementary else 2))
+        masks = [
+            [swapped[slice(*swapped.searchsorted((at, at + genes)))] - at for at in row] for row in shifts.tolist()
+        ]
         loci = np.sort(mutated_loci(steps * 2 * genes, self.mutation_rate, rng))
         changes = self.mutation_size * (2 * rng.random(len(loci), np.float32) - 1)
         edges = loci.searchsorted(np.arange(steps + 1) * 2 * genes).tolist()
@@ -51,9 +56,9 @@ class SteadyState(Algorithm, kind="ssga", title="Steady-state GA"):
         for step, (for_parents, for_losers) in enumerate(spins):
             first, second = roulette(combined, *for_parents)
             losers = roulette([-score for score in combined], *for_losers)
-            children = genomes.take((first, second), axis=0)
-            swap = swapped[slice(*spans[step])] - shifts[step]
-            children[0][swap], children[1][swap] = genomes[second][swap], genomes[first][swap]
+            main, other = (second, first) if self.complementary else (first, second)  # the second child's parents
+            children, one, two = genomes.take((first, main), axis=0), masks[step][0], masks[step][-1]
+            children[0][one], children[1][two] = genomes[second][one], genomes[other][two]
             mutated = slice(edges[step], edges[step + 1])
             children.reshape(-1)[loci[mutated]] += changes[mutated]
             scores = score(children)

@@ -1,6 +1,7 @@
 """Evolution strategies: a centre moves toward the better of the samples drawn around it (Salimans et al. 2017)."""
 
 from functools import cache
+from typing import Literal
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -57,13 +58,19 @@ class Strategy(Centred):
 
 
 class PlainStrategy(Strategy, kind="es", title="Evolution strategy"):
-    """The centre and samples around it; it follows their standardised scores (Akinci and Philippides 2019)."""
+    """The centre and samples around it; it follows their scores (Akinci and Philippides 2019)."""
 
     population: int = population_setting(30, PAPER, least=3)
     sigma: float = setting(
         2.0, ge=1e-6, le=100, source=ASSUMED, help="The samples' standard deviation. The paper may mean 1.414."
     )
     learning_rate: float = setting(0.5, gt=0, le=100, source=PAPER, help="The paper's alpha.")
+    scaling: Literal["standardised", "centred", "raw"] = setting(
+        "standardised",
+        source=ASSUMED,
+        label="Score scaling",
+        help="How scores weigh samples. centred takes away their mean, and standardised also divides by their spread.",
+    )
 
     def sigma_at(self, now: Moment) -> float:
         return self.sigma
@@ -78,7 +85,9 @@ class PlainStrategy(Strategy, kind="es", title="Evolution strategy"):
 
     def move(self, state: State, noise: Weights, scores: Fitness, now: Moment) -> Weights:
         offsets = scores[1:] - scores[1]  # exactly 0 if all are equal, which their distance from the mean may not be
-        weights = (offsets - offsets.mean()) / (offsets.std() or 1)
+        weights = scores[1:] if self.scaling == "raw" else offsets - offsets.mean()
+        if self.scaling == "standardised":
+            weights /= offsets.std() or 1
         return (weights * self.learning_rate / (len(noise) * self.sigma)).astype(np.float32) @ noise
 
 

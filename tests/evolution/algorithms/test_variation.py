@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from cmaes import CMA, SepCMA
+from scipy.stats import zscore
 
 from evolution.algorithms.cma import CmaStrategy
 from evolution.algorithms.genetic import Genetic
@@ -64,6 +65,12 @@ def test_ssga_children_are_complementary_80_20_mixtures():
     assert (first == np.median(first)).mean() == pytest.approx(0.8, abs=0.02)
 
 
+def test_ssga_children_can_both_favour_the_first_parent():
+    first, second = evolve(SteadyState(mutation_rate=0, complementary=False), numbered(30, 7_040), flat, 1)[1][1]
+    assert np.median(first) == np.median(second)
+    assert (first == second).mean() == pytest.approx(0.8**2 + 0.2**2, abs=0.03)
+
+
 def test_ssga_mutates_at_its_rate_and_keeps_scores_with_their_genomes():
     state, batches = evolve(SteadyState(), np.zeros((30, 50_000)), sphere, 1)
     assert (batches[1] != 0).mean(axis=1) == pytest.approx([0.0035] * 2, rel=0.25)
@@ -79,13 +86,17 @@ def test_roulette_is_proportional_for_negative_scores_and_never_repeats():
     assert (picks[:, 0] != picks[:, 1]).all()
 
 
-def test_es_moves_as_the_paper_says():
-    state, (genomes,) = evolve(PlainStrategy(), np.full((1, 500), 3), sphere, 1)
-    noise, scores = (genomes[1:] - 3) / 2, sphere(genomes[1:])
+@pytest.mark.parametrize(
+    ("scaling", "scale"),
+    [("standardised", zscore), ("centred", lambda scores: scores - scores.mean()), ("raw", np.array)],
+)
+def test_es_moves_as_the_paper_says(scaling, scale):
+    state, (genomes,) = evolve(PlainStrategy(scaling=scaling), np.full((1, 500), 3), sphere, 1)
+    noise = (genomes[1:] - 3) / 2
     assert (genomes[0] == 3).all()
     assert (noise.mean(), noise.std()) == pytest.approx((0, 1), abs=0.03)
-    expected = 3 + 0.5 / (29 * 2) * ((scores - scores.mean()) / scores.std()) @ noise
-    assert state["centre"] == pytest.approx(expected, abs=1e-4)
+    expected = 3 + 0.5 / (29 * 2) * scale(sphere(genomes[1:].astype(float))) @ noise
+    assert state["centre"] == pytest.approx(expected, rel=1e-4, abs=1e-4)
 
 
 @pytest.mark.parametrize("algorithm", [PlainStrategy(), AdamStrategy()])
