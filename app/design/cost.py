@@ -9,7 +9,6 @@ from app.jobs import Jobs
 from app.widgets import column, counted, label, set_role
 from evolution.studies.design import Design
 from evolution.studies.estimate import Estimate, estimate
-from evolution.studies.progress import in_words
 from sim.errors import UserError
 from sim.parsing import parse
 
@@ -76,7 +75,7 @@ class Cost(QWidget):
         )
         self._measured = (
             design,
-            f"About {in_words(cost.seconds)} on {counted(cost.cores, 'core')}\nAbout {size} on disk",
+            f"{cost.duration.capitalize()} on {counted(cost.cores, 'core')}\nAbout {size} on disk",
         )
         self._measure(design)
 

@@ -1,6 +1,7 @@
 """Hosts a study's runner on a thread of its own."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QThread, Signal
@@ -15,7 +16,7 @@ class Host(QThread):
 
     changed = Signal()  # `active`, `stopping` or `progress`
     failed = Signal(str)
-    _reported = Signal(Progress)
+    _reported = Signal(Path, Progress)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -35,7 +36,7 @@ class Host(QThread):
         if self._runner:
             order(self._runner)
             return
-        self._runner = Runner(path, report=self._reported.emit)
+        self._runner = Runner(path, report=partial(self._reported.emit, path))
         order(self._runner)
         self.start()
         self.changed.emit()
@@ -59,8 +60,8 @@ class Host(QThread):
         except Exception as error:
             self._error = error
 
-    def _take(self, progress: Progress) -> None:
-        if self._runner and progress.runs:
+    def _take(self, path: Path, progress: Progress) -> None:
+        if self._runner and self._runner.study.path == path:  # it may be a late word from the study before
             self.progress = progress
             self.changed.emit()
 
