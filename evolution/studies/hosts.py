@@ -1,5 +1,6 @@
 """Where slices run: this machine's cores, or a Dask cluster."""
 
+import logging
 import os
 import signal
 from collections.abc import Iterable
@@ -169,15 +170,18 @@ class Cluster:
         self._executor: Executor = self._client.get_executor(pure=False)
 
     def slots(self) -> int:
-        if self._client.status != "running":
-            raise UserError(f"The scheduler at {self._address} has gone. Finished generations are saved: resume later.")
+        self._require_scheduler()
         if monotonic() - self._counted > 1:
             with suppress(OSError):  # if the scheduler has gone, the client soon says so
                 self._slots, self._counted = sum(self._client.nthreads().values()), monotonic()
         return self._slots
 
     def submit(self, job: Job, rank: int, among: int) -> Future[Slice]:
-        return self._executor.submit(work, job)
+        try:
+            return self._executor.submit(work, job)
+        except Exception:
+            self._require_scheduler()
+            raise
 
     def result(self, future: Future[Slice]) -> Slice:
         if future.cancelled() or isinstance(future.exception(), CancelledError):
@@ -188,4 +192,11 @@ class Cluster:
         future.cancel()
 
     def close(self) -> None:
+        log = logging.getLogger("distributed.client")
+        log.disabled = True  # it logs a traceback if it is closed while trying to reconnect
         self._client.close()
+        log.disabled = False
+
+    def _require_scheduler(self) -> None:
+        if self._client.status != "running":
+            raise UserError(f"The scheduler at {self._address} has gone. Finished generations are saved: resume later.")

@@ -96,7 +96,7 @@ class Runner:
             self._checkpoints: dict[int, bytes] = {}  # of unfinished runs; they are newer than the file's
             self._settings: dict[str, str] = {}
             self._checked: set[int] = set()
-            self._landed: set[int] = set()
+            self._were_flying: set[int] = set()
             self._pace, self._reported = Pace(), -inf
             self.saver = stack.enter_context(closing(Saver(self.study)))
             self._report(Phase.PREPARING)
@@ -150,56 +150,56 @@ class Runner:
             while True:
                 self._take_orders()
                 active = [] if self._stopping else self._queue[: host.slots()]
+                self._drop_overdue(host)
                 self._launch(host, active)
                 self.saver.tick()
-                if self._flights:
-                    self._report(Phase.RUNNING)
-                    for future in wait(self._flights, TICK, FIRST_COMPLETED).done:
-                        self._land(host, future)
-                elif self._stopping or not (self._queue or (linger and self._any_paused())):
+                if not self._flights and (self._stopping or not (self._queue or (linger and self._any_paused()))):
                     return
-                else:
-                    self._report(Phase.NO_WORKERS if self._queue else Phase.PAUSED)
+                idle = Phase.NO_WORKERS if self._queue else Phase.PAUSED
+                self._report(Phase.RUNNING if active or self._stopping else idle)
+                if not self._flights:
                     sleep(TICK)
+                for future in wait(self._flights, TICK, FIRST_COMPLETED).done:
+                    self._land(host, future)
         finally:
-            for run in [run for run in self._runs.values() if run.status is Status.RUNNING]:
-                self._update(run.id, status=Status.WAITING)
+            self._mark_running(set())
 
     def _any_paused(self) -> bool:
         return any(run.status is Status.PAUSED for run in self._runs.values())
 
-    def _launch(self, host: Host, active: list[int]) -> None:
-        now = monotonic()
+    def _drop_overdue(self, host: Host) -> None:
+        """A slice that is no longer wanted is given time to end, unless it is inside one long generation."""
         for future, flight in list(self._flights.items()):
             if not self._stopping and self._runs[flight.run].status in WANTED:
                 flight.deadline = inf
-            elif now > flight.deadline:  # it is inside one long generation
+            elif monotonic() > flight.deadline:
                 host.drop(future)
                 del self._flights[future]
             else:
-                flight.deadline = min(flight.deadline, now + host.slice_seconds + GRACE)
+                flight.deadline = min(flight.deadline, monotonic() + host.slice_seconds + GRACE)
+
+    def _launch(self, host: Host, active: list[int]) -> None:
         flying = {flight.run for flight in self._flights.values()}
         for rank, run_id in enumerate(active):
-            if run_id not in flying and len(self._flights) < len(active):
+            if run_id not in flying and len(flying) < len(active):
                 run = self._runs[run_id]
-                if run.status is not Status.RUNNING:
-                    run = self._update(run_id, status=Status.RUNNING)
                 checkpoint = self._checkpoints.get(run_id) or (self.study.checkpoint(run) if run.generations else None)
-                task = self.study.treatment(run.treatment).task
-                job = Job(
-                    run, self._settings[run.treatment], physics(task), loaded_plugins(), checkpoint, host.slice_seconds
-                )
-                self._flights[host.submit(job, rank, len(active))] = Flight(run_id, now, len(active))
-        flying = {flight.run for flight in self._flights.values()}
-        for run_id in self._landed - flying:
-            if self._runs[run_id].status is Status.RUNNING:
-                self._update(run_id, status=Status.WAITING)
-        self._landed.clear()
+                settings, task = self._settings[run.treatment], self.study.task(run.treatment)
+                job = Job(run, settings, physics(task), loaded_plugins(), checkpoint, host.slice_seconds)
+                self._flights[host.submit(job, rank, len(active))] = Flight(run_id, monotonic(), len(active))
+                flying.add(run_id)
+        self._mark_running(flying)
+
+    def _mark_running(self, flying: set[int]) -> None:
+        for run_id in flying | self._were_flying:
+            status = Status.RUNNING if run_id in flying else Status.WAITING
+            if self._runs[run_id].status in WANTED and self._runs[run_id].status is not status:
+                self._update(run_id, status=status)
+        self._were_flying = flying
 
     def _land(self, host: Host, future: Future[Slice]) -> None:
         flight = self._flights.pop(future)
         run = self._runs[flight.run]
-        self._landed.add(run.id)
         try:
             done = host.result(future)
         except Dropped:

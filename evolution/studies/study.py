@@ -17,7 +17,6 @@ from evolution.studies.locking import has_writer
 from evolution.studies.rows import Kept, RunInfo, Status, Table, decode_genome, read_runs
 from evolution.treatment import Treatment
 from sim.controllers.controller import Controller
-from sim.controllers.networks import Network
 from sim.errors import UserError
 from sim.parsing import parse
 from sim.task import Task
@@ -80,7 +79,7 @@ class Study:
         return self._treatments[key]
 
     def task(self, treatment: str) -> Task:
-        return parse(Task, self.settings(treatment).get("task"), f'{self.path}: treatment "{treatment}"')
+        return self.treatment(treatment).task
 
     def runs(self) -> list[RunInfo]:
         """As they stand now, by treatment and then by replicate."""
@@ -131,8 +130,7 @@ class Study:
             row = db.execute(query, {"run": info.id, "near": generation and int(generation)}).fetchone()
         if row is None:
             return None
-        task = self.task(info.treatment)
-        network = parse(Network, self.settings(info.treatment).get("network"), str(self.path))
+        task, network = self.task(info.treatment), self.treatment(info.treatment).network
         with reporting_damage(self.path):
             genome = decode_genome(row[1], task, network)
         return Controller(

@@ -12,6 +12,7 @@ from evolution.studies.copying import merge_studies
 from evolution.studies.creating import Shard, create_study, extend_study
 from evolution.studies.runner import Runner
 from evolution.studies.study import Study
+from sim.errors import UserError
 from tests.evolution import tiny
 from tests.evolution.tiny import EVOYARD, Process
 
@@ -74,14 +75,14 @@ def test_run_in_shards_and_merged(tmp_path):
     tiny.assert_undisturbed(merged)
 
 
-def test_run_on_a_scheduler_that_loses_a_worker(tmp_path, monkeypatch):
+def test_run_on_a_scheduler_that_loses_a_worker_and_then_goes(tmp_path, monkeypatch):
     study = create_study(tmp_path / "s.study", tiny.every_algorithm(tiny.ENDLESS))
     monkeypatch.setattr("evolution.studies.hosts.Cluster.slice_seconds", 0.1)
     dask, card = [sys.executable, "-m", "dask"], tmp_path / "scheduler.json"
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", card]
     quiet = {"stderr": subprocess.DEVNULL, "cwd": tiny.ROOT}
     with ExitStack() as stack:
-        stack.enter_context(Process(*dask, "scheduler", "--port", 0, *local, **quiet))
+        scheduler = stack.enter_context(Process(*dask, "scheduler", "--port", 0, *local, **quiet))
         workers = [
             stack.enter_context(Process(*dask, "worker", "--nthreads", 3, "--no-nanny", *local, **quiet))
             for _ in range(2)
@@ -99,6 +100,10 @@ def test_run_on_a_scheduler_that_loses_a_worker(tmp_path, monkeypatch):
                 runner.pause(moved)
 
         runner = Runner(study.path, scheduler=json.loads(card.read_text())["address"], report=report)
-        runner.run()
-    assert {run.status.value for run in study.runs()} == {"paused"}
+        assert {run.status.value for run in runner.run().runs} == {"paused"}
+        runner.report = lambda progress: progress.phase == "running" and scheduler.kill()
+        runner.resume()
+        with pytest.raises(UserError, match="has gone"):
+            runner.run()
+    assert {run.status.value for run in study.runs()} == {"waiting"}
     tiny.assert_undisturbed(study)

@@ -87,7 +87,7 @@ def test_single_runs_can_be_paused_resumed_cancelled_and_retried(endless):
         expect("paused", "running")
         runner.cancel([2])
         expect("paused", "cancelled")
-        tiny.until(lambda: runner.progress.phase is Phase.PAUSED)
+        tiny.until(lambda: runner.progress.phase is Phase.PAUSED and endless.runs()[1].generations)
         runner.resume()
         expect("running", "cancelled")
         runner.cancel([1])
