@@ -69,7 +69,8 @@ class ResultsPage(QWidget):
         )
         self.save = button("Save…", self._save_exhibit, "save", "Save this figure for print, or its table")
         self.report = button("Save report…", self._save_report, "save", "Everything, as a web page", "primary")
-        self.list = named(QListWidget(textElideMode=Qt.TextElideMode.ElideMiddle), "Figures and tables")
+        self.list = named(QListWidget(), "Figures and tables")
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setFixedWidth(LIST_WIDTH * self.fontMetrics().horizontalAdvance("0"))
         self.sheet, self.working = Sheet(), Working()
@@ -157,13 +158,17 @@ class ResultsPage(QWidget):
         self.working.say("")
         made, shown = self.listing.made, self.sheet.figure.drawn
         if not (content := made.get(exhibit.key)):
-            self.jobs.submit(exhibit.make, lambda new: (made.update({exhibit.key: new}), self._show_exhibit()))
+            self.jobs.submit(exhibit.make, partial(self._keep, made, exhibit.key))
         elif not content.draw:
             self.jobs.cancel()
             self._show_content(content, None)
         elif content is not self.sheet.content or not shown or shown.format != self.sheet.format_for(content):
             form = self.sheet.format_for(content)
             self.jobs.submit(lambda _: draw(content, form), partial(self._show_content, content))
+
+    def _keep(self, made: dict[str, Content], key: str, content: Content) -> None:
+        made[key] = content
+        self._show_exhibit()
 
     def _show_content(self, content: Content, drawn: Drawn | None) -> None:
         self.sheet.show_content(content, drawn)

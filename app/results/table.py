@@ -15,7 +15,8 @@ MOST_ROWS = 15  # before it scrolls by itself
 
 class TableView(QTableView):
     def __init__(self, table: Table) -> None:
-        super().__init__(accessibleName=table.title, showGrid=False, wordWrap=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAccessibleName(table.title)
         self.setModel(_Model(table, self))
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(pitch := self.fontMetrics().lineSpacing() + 8)

@@ -13,6 +13,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from numpy.typing import ArrayLike
 
 from evolution.analysis.colours import Look
@@ -48,6 +49,9 @@ class Canvas:
         with self._styled():
             self.figure = Figure(size or (PRINT_WIDTH, content.height), dpi, layout="constrained")
             content.draw(self)
+            FigureCanvasAgg(self.figure)
+            ConstrainedLayoutEngine().execute(self.figure)
+            self.figure.set_layout_engine(None)  # laying out is most of the work, so it is done only once
 
     def style(self, number: int) -> dict[str, Any]:
         """The look of a study's `number`th treatment. When the colours run out, markers and dashes change."""

@@ -64,7 +64,7 @@ def flight(task: Task, replay: Replay) -> Flight:
         replay.case,
         replay.fitness,
         replay.outcome,
-        np.arange(len(frames)) * task.time_step,
+        np.arange(len(frames), dtype=float) * task.time_step,
         path,
         velocity,
         _rate(velocity, task.time_step, round(SMOOTHING / task.time_step / 2)),

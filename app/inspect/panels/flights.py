@@ -78,8 +78,9 @@ class FlightsPanel(ComputingPanel):
     def _draw_paths(self, task: Task, flown: Behaviour) -> None:
         colours = outcome_colours(task)
         for flight in flown.flights[1:]:
-            self.paths.line(*flight.path.T, faded(colours[flight.outcome], 0.65), 1)
-        self.paths.line(*flown.flights[0].path.T, theme.colours.text)
+            self.paths.line(flight.path[:, 0], flight.path[:, 1], faded(colours[flight.outcome], 0.65), 1)
+        own = flown.flights[0].path
+        self.paths.line(own[:, 0], own[:, 1], theme.colours.text)
         self.paths.addItem(pg.PlotCurveItem(list(PAD_EDGES), [PAD_HEIGHT] * 2, pen=pen(theme.colours.muted, 3)))
         self.paths.addItem(self.craft)
         self.paths.setRange(xRange=(0, WIDTH), yRange=(0, 1.2 * HEIGHT), padding=0)

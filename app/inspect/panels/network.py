@@ -33,7 +33,8 @@ class NetworkPanel(Panel):
         side.setFixedWidth(SIDE_WIDTH * self.fontMetrics().horizontalAdvance("0"))
         self.setLayout(row((self.diagram, 1), side, margin=4))
         self._wired: tuple[Controller, int, bool, object] | None = None
-        self._values = self._dead = np.zeros((0, 0))
+        self._values: np.ndarray = np.zeros((0, 0))  # (frames, nodes)
+        self._dead: np.ndarray = np.zeros((0, 2))  # each frame's dead sensor and neuron, as nodes; -1 is none
         self.diagram.clicked.connect(self._toggle)
 
     def clear(self) -> None:

@@ -95,13 +95,13 @@ def _bonuses(flown: Behaviour) -> np.ndarray:
 def _draw_flights(canvas: Canvas, pilot: Controller, flown: Behaviour, paths: Axes, motion: list[Axes]) -> None:
     colours = outcome_colours(pilot.task)
     for flight in flown.flights:
-        style = {"color": colours[flight.outcome], "linewidth": 0.6, "alpha": 0.8}
-        paths.plot(*flight.path.T, **style)
+        colour = colours[flight.outcome]
+        paths.plot(*flight.path.T, color=colour, linewidth=0.6, alpha=0.8)
         points = flight.path[::LINKED_EVERY]
         text = f"{pilot.task.outcomes[flight.outcome].name.capitalize()}, score {readable(flight.fitness)}"
-        canvas.link_points(paths, *points.T, [Target(text, pilot, flight.case)] * len(points))
+        canvas.link_points(paths, points[:, 0], points[:, 1], [Target(text, pilot, flight.case)] * len(points))
         for axes, values in zip(motion, (flight.velocity, flight.acceleration), strict=True):
-            axes.plot(flight.seconds, values[:, 1], **style | {"linewidth": 0.4})
+            axes.plot(flight.seconds, values[:, 1], color=colour, linewidth=0.4, alpha=0.8)
     paths.plot(PAD_EDGES, [PAD_HEIGHT] * 2, color=canvas.look.text, linewidth=2)
     paths.set(xlim=(0, WIDTH), ylim=(0, 1.3 * HEIGHT), xlabel="Across (m)")
     motion[-1].set_xlabel("Time (s)")

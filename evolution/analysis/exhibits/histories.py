@@ -10,7 +10,7 @@ import numpy as np
 from evolution.analysis.bands import mean_band
 from evolution.analysis.canvas import Canvas, short
 from evolution.analysis.cohort import Cohort
-from evolution.analysis.content import Content, Exhibit, Options, Table, with_unit
+from evolution.analysis.content import Cell, Content, Exhibit, Options, Table, with_unit
 from evolution.analysis.exhibits import marks
 from evolution.analysis.scoring import in_turn
 from evolution.metrics import METRICS, describe_metric
@@ -138,7 +138,7 @@ def _against_diversity(cohort: Cohort, workers: Workers) -> Content:
         axes.grid()
         marks.legend_below(canvas, cohort)
 
-    rows = [
+    rows: list[tuple[Cell, ...]] = [
         (name, run.replicate, *values)
         for name in cohort.names
         for run, *values in zip(cohort.runs[name], last[name], means[name], strict=True)

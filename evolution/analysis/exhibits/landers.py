@@ -43,7 +43,7 @@ def _stages(cohort: Cohort, workers: Workers) -> Content:
     titles = [*(f"Stage {stage}" for stage in stages), "Peak"]
     training = Table("training", "Training fitness", ["Treatment", "Of the", "Replicates", *_paired(titles)], rows)
     extras = {**{f"stage_{stage}": STAGES[stage - 1] for stage in stages}, "reward": "Gymnasium's reward"}
-    earned = [
+    earned: list[list[Cell]] = [
         [name, *_summaries([scores.extras[extra].mean(axis=1).tolist() for extra in extras])]
         for name, scores in cohort.scores(workers).items()
     ]

@@ -57,7 +57,9 @@ def dots(
     """One for each replicate. An unfinished one is hollow."""
     style = canvas.style(cohort.numbers[name])
     faces = [style["color"] if entrant.finished else canvas.look.surface for entrant in cohort.entrants[name]]
-    axes.scatter(x, y, 14, faces, style["marker"], edgecolors=style["color"], linewidths=0.7, alpha=0.85, zorder=3)
+    axes.scatter(
+        x, y, s=14, c=faces, marker=style["marker"], edgecolors=style["color"], linewidths=0.7, alpha=0.85, zorder=3
+    )
     canvas.link_points(axes, x, y, linked)
 
 
@@ -96,7 +98,8 @@ def spread_rows(canvas: Canvas, axes: Axes, cohort: Cohort, values: Mapping[str,
 
 
 def legend_below(canvas: Canvas, cohort: Cohort) -> None:
-    handles = [Line2D([], [], **canvas.style(cohort.numbers[n]) | {"linestyle": "", "ms": 5}) for n in cohort.names]
+    styles = (canvas.style(cohort.numbers[name]) for name in cohort.names)
+    handles = [Line2D([], [], color=each["color"], marker=each["marker"], linestyle="", ms=5) for each in styles]
     names = [short(name) for name in cohort.names]
     canvas.figure.legend(handles, names, loc="outside lower center", ncols=_legend_columns(cohort), handletextpad=0.2)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from evolution.analysis.canvas import Canvas
 from evolution.analysis.cohort import Cohort
-from evolution.analysis.content import Content, Exhibit, Options, Table
+from evolution.analysis.content import Cell, Content, Exhibit, Options, Table
 from evolution.analysis.exhibits import marks
 from evolution.analysis.scoring import in_turn, score
 from evolution.latest import latest_population
@@ -58,7 +58,7 @@ def _yardsticks(cohort: Cohort, reference: bool, workers: Workers) -> Content:
             marks.spread_rows(canvas, axes, cohort, column, marks.score_label(cohort, title))
 
     means = [(name, *(column[name].mean() for column in columns.values())) for name in cohort.names]
-    each = [
+    each: list[tuple[Cell, ...]] = [
         (name, run.replicate, *(column[name][index] for column in columns.values()))
         for name in cohort.names
         for index, run in enumerate(cohort.runs[name])

@@ -9,6 +9,8 @@ from app.results import page as results
 from app.results.table import TableView
 from app.theme import theme
 from app.window import Window
+from evolution.analysis import report
+from evolution.analysis.catalogue import exhibits_of
 from evolution.studies.creating import create_study, extend_study
 from evolution.studies.runner import Runner
 from evolution.studies.study import Study
@@ -114,6 +116,7 @@ def test_a_figure_and_a_report_are_saved(window, settle, tmp_path, monkeypatch):
     assert (tmp_path / "a.CSV").read_text().startswith("Treatment,Replicates")
     assert "must end in" in window.notice.message.text()
     (tmp_path / "report.html").write_text("mine")
+    monkeypatch.setattr(report, "exhibits_of", lambda *given: exhibits_of(*given)[2:5])  # the rest are slow to draw
     monkeypatch.setattr(dialogs, "ask_for_folder", lambda *_: tmp_path)
     for agreed in (False, True):
         monkeypatch.setattr(dialogs, "confirm", lambda *_, agreed=agreed: agreed)
