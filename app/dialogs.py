@@ -3,7 +3,6 @@
 import platform
 import traceback
 from collections.abc import Callable
-from importlib.metadata import version
 from pathlib import Path
 
 from PySide6.QtCore import Qt, qVersion
@@ -12,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QFileDial
 
 from app import preferences
 from app.widgets import Item, button, column, configured, label, row, set_role
+from evolution.studies.environment import machine
 from sim.errors import UserError
 
 
@@ -91,7 +91,9 @@ def tell(parent: QWidget, title: str, text: str) -> None:
 
 
 def versions() -> str:
-    return f"Evoyard {version('evoyard')}, Python {platform.python_version()}, Qt {qVersion()}, {platform.platform()}"
+    return ", ".join(
+        [*(f"{name} {version}" for name, version in machine().items()), f"Qt {qVersion()}", platform.platform()]
+    )
 
 
 class CrashDialog(QDialog):
@@ -112,6 +114,6 @@ class CrashDialog(QDialog):
 
     def report(self, error: BaseException) -> None:
         if (text := "".join(traceback.format_exception(error))) not in self._seen:
-            self.details.appendPlainText(text if self._seen else f"{versions()}\n\n{text}")
             self._seen.add(text)
+            self.details.appendPlainText(text if len(self._seen) > 1 else f"{versions()}\n\n{text}")
             self.show()

@@ -1,6 +1,7 @@
 """A treatment's settings as a scrolling list of cards, one for each of its main parts."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
 
 from app.forms.draft import TreatmentDraft
@@ -8,6 +9,8 @@ from app.forms.fields import Field
 from app.forms.row import FieldRow
 from app.theme import theme
 from app.widgets import column, configured, panel, row
+
+ROOMY = 60  # line heights of width, from which help fits beside each field
 
 
 class TreatmentForm(QScrollArea):
@@ -23,6 +26,7 @@ class TreatmentForm(QScrollArea):
         self._unfolded: set[str] = set()  # cards
         self._surfaced: set[str] = set()  # advanced fields that stay in view
         self._shape: object = None
+        self._narrow = False
         self.rows: dict[str, FieldRow] = {}
         self.folds: dict[str, QToolButton] = {}
         theme.changed.connect(self._rebuild)
@@ -33,8 +37,16 @@ class TreatmentForm(QScrollArea):
             self._surfaced.clear()
             self._rebuild()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._narrow != self._is_narrow():
+            QTimer.singleShot(0, self, self._rebuild)  # not while Qt is laying out the rows that this replaces
+
+    def _is_narrow(self) -> bool:
+        return self.width() < ROOMY * self.fontMetrics().height()
+
     def _rebuild(self) -> None:
-        self._shape = None
+        self._shape, self._narrow = None, self._is_narrow()
         self.refresh()
 
     def refresh(self) -> None:
@@ -81,7 +93,7 @@ class TreatmentForm(QScrollArea):
         lines = column(margin=10, gap=4)
         shown = [field for field in fields if self._is_shown(field, name)]
         for field in shown:
-            self.rows[field.path] = line = FieldRow(self._draft, field)
+            self.rows[field.path] = line = FieldRow(self._draft, field, self._narrow)
             line.edited.connect(self._edited)
             lines.addWidget(line)
         if (unfolded := name in self._unfolded) or len(shown) < len(fields):

@@ -19,6 +19,7 @@ SOURCES = {
     Source.EVOYARD: "Evoyard's own choice",
 }
 NAME, EDITOR, UNIT, BADGE = 9.5, 13.5, 4.8, 6.8  # column widths, in line heights
+RANGES = {int: ", or type a range such as 5 to 20 step 5", float: ", or type a range such as 1 to 2 step 0.25"}
 SWEEP_TIP = "Run the treatment once for each of several values of this setting."
 
 
@@ -71,7 +72,13 @@ class ShortRow(QWidget):
 
 
 class FieldRow(ShortRow):
+    """Its help goes beside it, or below it in a `narrow` form."""
+
     draft: TreatmentDraft
+
+    def __init__(self, draft: TreatmentDraft, field: Field, narrow: bool) -> None:
+        self._narrow = narrow
+        super().__init__(draft, field)
 
     def _arrange(self, line: int) -> None:
         field = self.field
@@ -85,11 +92,18 @@ class FieldRow(ShortRow):
         self.name.setProperty("role", "heading" if field.is_part and not field.depth and not field.advanced else "")
         unit = label(field.about.unit, "hint", wrap=True)
         columns = self.name, panel(column(self.editor, self.values)), unit, panel(row(self.badge, None))
-        for widget, width in zip(columns, (NAME, EDITOR, UNIT, BADGE), strict=True):
+        for widget, width in zip(
+            columns, (NAME, EDITOR) if self._narrow else (NAME, EDITOR, UNIT, BADGE), strict=False
+        ):
             widget.setFixedWidth(round(width * line))
         self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.note.setWordWrap(True)
-        self.setLayout(row(*columns, (self.note, 1), self.sweep, self.reset, gap=6))
+        if self._narrow:
+            self.note.setIndent(round(NAME * line) + 6)
+            top = row(*columns[:2], (unit, 1), columns[3], self.sweep, self.reset, gap=6)
+            self.setLayout(column(top, self.note, gap=2))
+        else:
+            self.setLayout(row(*columns, (self.note, 1), self.sweep, self.reset, gap=6))
         self.sweep.setVisible(self.draft.can_sweep(field))
 
     def _annotate(self, error: str) -> None:
@@ -101,7 +115,7 @@ class FieldRow(ShortRow):
         if sweep:
             self.values.show_text(self.draft.typed.get(field.path, sweep_to_text(sweep)))
             set_role(self.values, "invalid" if error else "")
-            ranges = ", or type a range such as 1 to 2 step 0.25" if field.type in (int, float) else ""
+            ranges = RANGES.get(field.type, "")
             help = f"{counted(len(sweep.points), 'value')}. List them with commas{ranges}."
         self.note.setText(error or help)
         set_role(self.note, "error" if error else "hint")

@@ -32,10 +32,10 @@ class Best(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.heading = Line("heading")
+        self.heading, self.name = Line("heading"), Line("hint")
         self.preview = Preview()
         self.inspect = button("Inspect", self._ask, "inspect", "Look inside this controller, and perturb it")
-        header = row((self.heading, 1), self.inspect)
+        header = row((column(self.heading, self.name, gap=0), 1), self.inspect)
         self.setLayout(column(header, (self.preview, 1), margin=10))
         self.inspect.setEnabled(False)
         self.jobs = Jobs(self, cores=1)
@@ -49,6 +49,7 @@ class Best(QFrame):
     def show_controller(self, heading: str, controller: Controller | None) -> None:
         if controller:
             self.heading.setText(heading)
+            self.name.setText(controller.name)
             self.inspect.setEnabled(True)
             self.preview.show_controller(controller)
             self.preview.inspection.clock.seek(0)

@@ -11,16 +11,39 @@ from PySide6.QtWidgets import QGraphicsPathItem, QSizePolicy, QWidget
 from app.forms.editors import Choice
 from app.plotting import Plot, pen
 from app.theme import theme
-from app.watch.curves import CHARTS, TITLES, Chart, Curves
+from app.watch.curves import CHARTS, NAMES, Chart, Curves
 from app.watch.feed import Reading
-from app.widgets import column, plain, row
+from app.widgets import column, label, plain, row
 from evolution.metrics import describe_metric
 from sim.task import Task
 
 AXES = {"generation": "Generations", "episodes": "Episodes", "seconds": "Time (s)"}
 BOLD_POINTS = 2_500  # beyond so many in a plot, wide smooth lines take too long to draw
+ROOM_FOR_WORDS = 320  # px
 BAND_OPACITY = 45  # of 255
 CLICK_TIP = "Click a point to inspect that run's champion of that generation."
+
+
+class Band(QGraphicsPathItem):
+    """A mean's confidence interval. That of two runs can be vast, so it gets room only as far as real runs reach."""
+
+    def __init__(self, colour: str) -> None:
+        super().__init__()
+        tint = QColor(colour)
+        tint.setAlpha(BAND_OPACITY)
+        self.setBrush(tint)
+        self.setPen(Qt.PenStyle.NoPen)
+        self.setZValue(-1)
+        self.reach = pg.PlotCurveItem(pen=None)  # unseen, but the plot makes room for it
+
+    def show_curves(self, curves: Curves) -> None:
+        known = np.isfinite(curves.margin)
+        x, high, low = curves.x[known], (curves.mean + curves.margin)[known], (curves.mean - curves.margin)[known]
+        self.setPath(pg.arrayToQPath(np.r_[x, x[::-1]], np.r_[high, low[::-1]]) if len(x) else QPainterPath())
+        if len(x):
+            self.reach.setData(
+                x[[0, -1]], [max(low.min(), np.nanmin(curves.each)), min(high.max(), np.nanmax(curves.each))]
+            )
 
 
 class LiveChart(QWidget):
@@ -31,17 +54,19 @@ class LiveChart(QWidget):
         super().__init__()
         self.title = Choice(self.chosen.emit, name="Metric")
         self.title.setProperty("role", "flat")
-        self.plot = Plot(legend=True)
-        self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.plot.setMinimumSize(120, 70)
+        self.plot = Plot()
+        self.key = label(role="hint")
+        self.key.setTextFormat(Qt.TextFormat.RichText)
+        self.plot.getAxis("bottom").setStyle(textFillLimits=[(0, 0.55)])
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setMinimumSize(120, 90)
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.setCursor(Qt.CursorShape.CrossCursor)
-        self.plot.plotItem.legend.setOffset((-4, -4))
+        self.plot.getAxis("bottom").setTickDensity(0.6)
         self.plot.scene().sigMouseClicked.connect(self._click)
-        self.setLayout(column(row((self.title, 1)), (self.plot, 1), gap=0))
-        self._lines: dict[object, tuple[pg.PlotCurveItem, QGraphicsPathItem]] = {}
+        self.setLayout(column(row((self.title, 1), self.key, gap=2), (self.plot, 1), gap=0))
+        self._lines: dict[object, tuple[pg.PlotCurveItem, Band]] = {}
         self._drawn: dict[tuple[str, str], Curves] = {}  # by metric and treatment
-        self._marks: list[pg.InfiniteLine] = []
         self._look: object = None
         self._singly = False
 
@@ -54,21 +79,8 @@ class LiveChart(QWidget):
         stages = reading.stages if chart[0] in ("best_fitness", "mean_fitness", "mean_stage_1") else {}
         if (look := (chart, list(drawn), reading.view.axis, self._singly, bold, stages, theme.dark)) != self._look:
             self._look, self._drawn = look, {}
-            self.plot.clear()
-            self.plot.plotItem.legend.clear()
-            self.plot.enableAutoRange()
-            if chart == ("success_rate",):
-                self.plot.setYRange(0, 1)
-            self._lines = {}
-            for metric, name in drawn:
-                colour = theme.series(reading.treatments.index(name) + chart.index(metric))
-                title = plain(describe_metric(metric, task).label) if len(chart) > 1 else None
-                self._lines[metric, name] = self._add_line(colour, title, bold)
-            self.plot.plotItem.legend.setVisible(len(chart) > 1 and bool(drawn))
-            for x, stage in stages.items():
-                words = {"position": 0.9, "color": theme.colours.muted, "anchors": [(0, 0.5), (0, 0.5)]}
-                mark = pg.InfiniteLine(x, pen=pen(theme.colours.muted, dashed=True), label=f"{stage}", labelOpts=words)
-                self.plot.addItem(mark, ignoreBounds=True)
+            colours = {key: theme.series(reading.treatments.index(key[1]) + chart.index(key[0])) for key in drawn}
+            self._reset(chart, colours, bold, stages)
         for key, curves in drawn.items():
             if curves is not self._drawn.get(key):
                 self._draw(curves, *self._lines[key])
@@ -77,7 +89,7 @@ class LiveChart(QWidget):
     def _offer(self, chart: Chart, reading: Reading, task: Task | None) -> None:
         def title(chart: Chart) -> str:
             info = describe_metric(chart[0], task)
-            return (TITLES[chart[0]] if len(chart) > 1 else info.label) + (f" ({info.unit})" if info.unit else "")
+            return (NAMES[chart[0]][0] if len(chart) > 1 else info.label) + (f" ({info.unit})" if info.unit else "")
 
         if not self.title.view().isVisible():
             several = [each for each in CHARTS.values() if len(each) > 1 and each[0] in reading.metrics]
@@ -85,27 +97,36 @@ class LiveChart(QWidget):
             self.title.offer({each: title(each) for each in offered}, chart)
         self.setToolTip(plain(f"{describe_metric(chart[0], task).help} {CLICK_TIP}".strip()))
 
-    def _add_line(self, colour: str, title: str | None, bold: bool) -> tuple[pg.PlotCurveItem, QGraphicsPathItem]:
-        line = pg.PlotCurveItem(pen=pen(colour, 1.6 if bold else 1), antialias=bold, connect="finite", name=title)
+    def _reset(self, chart: Chart, colours: dict[tuple[str, str], str], bold: bool, stages: dict[float, int]) -> None:
+        self.plot.clear()
+        self.plot.enableAutoRange()
+        if chart == ("success_rate",):
+            self.plot.setYRange(0, 1)
+        self._lines = {key: self._add_line(colour, bold) for key, colour in colours.items()}
+        names = dict(zip(chart, NAMES[chart[0]][1:], strict=True)) if len(chart) > 1 else {}
+        dots = (f'<font color="{c}">●</font> {names[metric]}' for (metric, _), c in colours.items() if names)
+        self.key.setText(" ".join(dots))
+        for x, stage in stages.items():
+            muted, text = theme.colours.muted, f"stage {stage}" if self.width() > ROOM_FOR_WORDS else str(stage)
+            words = {"position": 0.08, "color": muted, "anchors": [(0, 0.5), (0, 0.5)]}
+            mark = pg.InfiniteLine(x, pen=pen(muted, dashed=True), label=text, labelOpts=words)
+            self.plot.addItem(mark, ignoreBounds=True)
+
+    def _add_line(self, colour: str, bold: bool) -> tuple[pg.PlotCurveItem, Band]:
+        line = pg.PlotCurveItem(pen=pen(colour, 1.6 if bold else 1), antialias=bold, connect="finite")
         line.setSegmentedLineMode("on" if bold else "off")  # much quicker than joining wide segments
-        band, tint = QGraphicsPathItem(), QColor(colour)
-        tint.setAlpha(BAND_OPACITY)
-        band.setBrush(tint)
-        band.setPen(Qt.PenStyle.NoPen)
-        band.setZValue(-1)
         self.plot.addItem(line)
-        self.plot.addItem(band, ignoreBounds=True)  # that of two runs can be vast
+        self.plot.addItem(band := Band(colour), ignoreBounds=True)
+        self.plot.addItem(band.reach)
         return line, band
 
-    def _draw(self, curves: Curves, line: pg.PlotCurveItem, band: QGraphicsPathItem) -> None:
+    def _draw(self, curves: Curves, line: pg.PlotCurveItem, band: Band) -> None:
         if self._singly:  # as one line, with a gap after each run
             gaps = np.full((len(curves.runs), 1), np.nan)
             line.setData(np.tile([*curves.x, curves.x[-1]], len(curves.runs)), np.hstack([curves.each, gaps]).ravel())
-            return
-        line.setData(curves.x, curves.mean)
-        x, mean, margin = (values[np.isfinite(curves.margin)] for values in (curves.x, curves.mean, curves.margin))
-        outline = np.concatenate([x, x[::-1]]), np.concatenate([mean + margin, (mean - margin)[::-1]])
-        band.setPath(pg.arrayToQPath(*outline) if len(x) else QPainterPath())
+        else:
+            band.show_curves(curves)
+            line.setData(curves.x, curves.mean)
 
     def _click(self, event: Any) -> None:
         box = self.plot.getViewBox()

@@ -7,11 +7,17 @@ from math import ceil, log2
 import numpy as np
 from numpy.typing import NDArray
 
+from evolution.analysis.bands import mean_band
+
 Values = NDArray[np.floating]
 Chart = tuple[str, ...]  # metrics that share a plot; only the first is drawn when treatments are compared
 MAX_CHARTS = 6
 STAGE_BONUSES = tuple(f"mean_stage_{stage}" for stage in range(1, 5))
-TITLES = {"best_fitness": "Fitness", "mean_stage_1": "Stage bonuses", "nodes": "Network size"}
+NAMES = {  # of each plot that has several metrics, and then of each of them
+    "best_fitness": ("Fitness", "best", "mean"),
+    "mean_stage_1": ("Stage bonuses", "1", "2", "3", "4"),
+    "nodes": ("Network size", "nodes", "links"),
+}
 # In order of interest, by the metric whose presence calls for each. Every run records tiebreaks, if only as 0.
 CHARTS: dict[str, Chart] = {
     "best_fitness": ("best_fitness", "mean_fitness"),
@@ -50,15 +56,7 @@ def thinned(histories: Mapping[int, tuple[Values, Values]], points: int) -> Curv
         return None
     grid = max((x for x, _ in binned.values()), key=lambda x: x[-1])
     each = np.array([np.interp(grid, x, y, left=np.nan, right=np.nan) for x, y in binned.values()])
-    counts = np.isfinite(each).sum(axis=0)
-    mean = np.nansum(each, axis=0) / counts
-    margin = np.full(len(grid), np.nan)
-    if (several := counts > 1).any():
-        from scipy.special import stdtrit
-
-        n = counts[several]
-        margin[several] = stdtrit(n - 1, 0.975) * np.nanstd(each[:, several], axis=0, ddof=1) / np.sqrt(n)
-    return Curves(grid, tuple(binned), each, mean, margin)
+    return Curves(grid, tuple(binned), each, *mean_band(each))
 
 
 def _binned(x: Values, y: Values, width: int) -> tuple[Values, Values]:

@@ -95,7 +95,7 @@ class WatchPage(QWidget):
         self._across.addWidget(self.best)
         self._across.setSizes([6200, 3800])
         top = row((self.title, 1), self.extend, self.start, self.pause, self.stop)
-        header = column(top, row((self.state, 3), (self.file, 2)), self.bar, gap=4)
+        header = column(top, row((self.state, 1), (self.file, 1)), self.bar, gap=4)
         self.file.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         return panel(column(header, (self._across, 1), margin=12, gap=10))
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 from functools import partial
 from math import ceil
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QListView, QListWidget, QListWidgetItem, QWidget
 
 from app.forms.editors import Choice
-from app.theme import theme
+from app.theme import swatch, theme
 from app.watch.chart import AXES, LiveChart
 from app.watch.curves import MAX_CHARTS, Chart
 from app.watch.feed import Reading, View
@@ -17,6 +17,8 @@ from app.widgets import column, configured, label, panel, plain, row
 from sim.task import Task
 
 GROUPINGS = {False: "Mean and 95% band", True: "Single runs"}
+LONGEST_NAME = 44  # characters in the legend
+ITEM_MARGIN = 64  # px, for a name's tick and dot
 LEGEND_TIP = "Untick to hide it. Double-click to show it alone, or all again."
 
 
@@ -32,6 +34,7 @@ class Plots(QWidget):
         self.options = panel(row(self.grouping, label("against", "muted"), self.axis, margin=2, gap=6))
         self.legend = configured(QListWidget(), accessibleName="Treatments shown", flow=QListView.Flow.LeftToRight)
         self.legend.setWrapping(True)
+        self.legend.setIconSize(QSize(14, 14))
         self.legend.setResizeMode(QListView.ResizeMode.Adjust)
         self.legend.setProperty("role", "flat")
         self.legend.itemChanged.connect(self._tick)
@@ -66,17 +69,26 @@ class Plots(QWidget):
             self._legend_look = look
             self._fill_legend(reading.treatments)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_legend()
+
     def _fill_legend(self, treatments: list[str]) -> None:
         self.legend.clear()
+        metrics = self.fontMetrics()
         for index, name in enumerate(treatments):
             item = QListWidgetItem(name)
             item.setToolTip(plain(f"{name}\n{LEGEND_TIP}"))
-            item.setData(Qt.ItemDataRole.DecorationRole, QColor(theme.series(index)))
+            item.setIcon(swatch(theme.series(index)))
+            item.setSizeHint(QSize(metrics.horizontalAdvance(name[:LONGEST_NAME]) + ITEM_MARGIN, metrics.height() + 10))
             item.setCheckState(Qt.CheckState.Unchecked if name in self.view.hidden else Qt.CheckState.Checked)
             self.legend.addItem(item)
-        width = sum(self.legend.sizeHintForIndex(self.legend.indexFromItem(item)).width() for item in self._items())
-        self.legend.setFixedHeight((1 if width < 0.9 * self.width() else 2) * self.legend.sizeHintForRow(0) + 4)
         self.legend.setVisible(len(treatments) > 1)
+        self._fit_legend()
+
+    def _fit_legend(self) -> None:
+        """One line if that is enough, or else two that scroll."""
+        lines = 1 if sum(item.sizeHint().width() for item in self._items()) < self.width() - 16 else 2
+        self.legend.setFixedHeight(lines * self.legend.sizeHintForRow(0) + 4)
 
     def _items(self) -> list[QListWidgetItem]:
         return [self.legend.item(index) for index in range(self.legend.count())]

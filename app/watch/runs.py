@@ -7,13 +7,14 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from app.theme import theme
+from app.theme import swatch, theme
 from app.widgets import configured, plain
 from evolution.studies.progress import in_words
 from evolution.studies.rows import RunInfo, Status
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+ROLES = {Role.DisplayRole, Role.DecorationRole, Role.ToolTipRole, Role.ForegroundRole}
 WIDEST = "", "Replicate", "Cancelled", "Progress so far", "00,000 of 00,000", "Time left"  # sets each column's width
 TREATMENT, REPLICATE, STATUS, PROGRESS, GENERATION, TIME_LEFT = range(6)
 HEADINGS = "Treatment", "Replicate", "Status", "Progress", "Generation", "Time left"
@@ -40,7 +41,7 @@ class RunModel(QAbstractTableModel):
         return HEADINGS[section] if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role not in (0, 1, 3, 9):  # display, decoration, tooltip and foreground; Qt asks for many more
+        if role not in ROLES:
             return None
         run, column = self.runs[index.row()], index.column()
         if role == Role.DisplayRole:
@@ -50,7 +51,7 @@ class RunModel(QAbstractTableModel):
         if role == Role.ToolTipRole:
             return plain(run.error or run.name + (f"\nBranched from {run.origin}" if run.origin else ""))
         if role == Role.DecorationRole:
-            return QColor(theme.series(self.colours.get(run.treatment, 0))) if column == TREATMENT else None
+            return swatch(theme.series(self.colours.get(run.treatment, 0))) if column == TREATMENT else None
         return status_colour(run) if column == STATUS else None
 
 

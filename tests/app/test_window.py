@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QScrollArea
 
 from app import preferences
+from app.forms.row import FieldRow
 from app.launch import catch_errors
 from app.theme import DARK, LIGHT, theme
 from evolution import plugins
@@ -128,6 +129,8 @@ def test_nothing_is_clipped_on_a_small_screen_even_in_large_type(finished, user)
             assert (name, window.width(), window.height()) == (name, 1366, 700)
             for area in window.findChildren(QScrollArea):
                 assert not area.horizontalScrollBar().isVisible()
+            for line in window.findChildren(FieldRow):
+                assert not line.isVisible() or line.height() < 8 * window.fontMetrics().height(), line.field.path
             for button in window.findChildren(QAbstractButton):
                 assert not button.isVisible() or button.width() >= button.minimumSizeHint().width(), button.text()
         window.menus.commands["large"].trigger()
