@@ -53,6 +53,7 @@ class Plot(pg.PlotWidget):
         self.setBackground(colours.surface)
         self.setAccessibleName(title or y)
         self.setTitle(plain(title) or None, color=colours.text, size=size, bold=True)
+        self.plotItem.titleLabel.setMinimumWidth(1)  # or a long title pushes the data out of a narrow plot
         for side, name in (("bottom", x), ("left", y)):
             axis = self.getAxis(side)
             axis.setPen(colours.border)

@@ -29,7 +29,7 @@ class BandPlot(Plot):
         self.band = None
         if 0 < stage <= len(event.steps):
             step = event.steps[stage - 1]
-            self.set_names(f"{generation.case_name(step.case)}: the shaded band counts as a tie", axis)
+            self.set_names("The band of ties", axis)
             scores = step.scores
             looks = {member: (colours.bad, "x") if member in step.dropped else (colours.good, "o") for member in scores}
             edges = step.floor, max(scores.values())
@@ -37,7 +37,7 @@ class BandPlot(Plot):
             self.band.setZValue(-1)
             self.addItem(self.band)
         else:
-            self.set_names("Over all cases, for comparison", axis)
+            self.set_names("Over all cases", axis)
             scores = {member: float(population.combined[member]) for member in event.pool}
             looks = dict.fromkeys(scores, (colours.muted, "o"))
             if stage:

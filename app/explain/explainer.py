@@ -11,10 +11,8 @@ from app.explain.story import Generation, last_stage, read_generation, tell
 from app.explain.table import PoolTable
 from app.jobs import Jobs
 from app.theme import theme
-from app.widgets import button, column, label, named, panel, row
+from app.widgets import button, column, icon_button, label, named, panel, row
 from evolution.latest import SelectionEvent
-
-MOST_STRETCHED = 8  # rows or columns; more of them scroll
 
 
 class Explainer(QWidget):
@@ -33,7 +31,7 @@ class Explainer(QWidget):
         self.source.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.number = named(QSpinBox(prefix="Event ", minimum=1), "Event", "Each event chooses one parent")
         self.tiebreak = button("Find a tiebreak", self._find_tiebreak, tip="Go to the next event that ends in one")
-        self.latest = button("Latest generation", self._load, "reset", "Catch up with the run")
+        self.latest = icon_button("reset", "Catch up with the run's latest generation", self._load)
         self.back = button("Back", lambda: self.show_stage(self.stage - 1), "left")
         self.next = button("Next", self._advance, "right", role="primary")
         self.heading, self.words = label(role="heading"), label(wrap=True)
@@ -43,7 +41,14 @@ class Explainer(QWidget):
         self.table.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.table.setCornerButtonEnabled(False)
-        self.table.verticalHeader().setMinimumWidth(self.fontMetrics().horizontalAdvance("#000  parent") + 12)
+        self.table.verticalHeader().setMinimumWidth(self.fontMetrics().horizontalAdvance("#00  parent") + 12)
+        cell = self.fontMetrics().size(0, "−0.00000\n✓")
+        for header, least in (
+            (self.table.horizontalHeader(), cell.width()),
+            (self.table.verticalHeader(), cell.height()),
+        ):
+            header.setMinimumSectionSize(least + 6)
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.plot = BandPlot()
         self.notice = label("Choose a run that uses lexicase selection.", "muted", wrap=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -52,7 +57,7 @@ class Explainer(QWidget):
         telling = row((column(self.heading, self.words, gap=2), 1), self.back, self.next)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.notice)
-        self._pages.addWidget(panel(column(top, telling, (row((self.table, 6), (self.plot, 5)), 1), margin=8)))
+        self._pages.addWidget(panel(column(top, telling, (row((self.table, 8), (self.plot, 5)), 1), margin=8)))
 
         self.number.valueChanged.connect(lambda: self.show_stage(0))
         self.table.doubleClicked.connect(self._choose)
@@ -108,7 +113,8 @@ class Explainer(QWidget):
         self.number.setSuffix(f" of {len(events):,}")
         ties = sum(bool(event.tied) for event in events)
         self.tiebreak.setEnabled(ties > 0)
-        self.source.setText(f"{generation.run}, generation {generation.population.generation:,}. Tiebreaks: {ties:,}")
+        self.tiebreak.setText(f"Find a tiebreak ({ties:,})")
+        self.source.setText(f"Generation {generation.population.generation:,} of {generation.run}")
         self._pages.setCurrentIndex(1)
         self.show_stage(0)
 
@@ -120,9 +126,6 @@ class Explainer(QWidget):
             line.setText(text)
         self.table.setModel(model := PoolTable(self.generation, event, self.stage))
         self._model = model  # a view does not keep its model alive
-        for header in (self.table.horizontalHeader(), self.table.verticalHeader()):
-            few = header.count() <= MOST_STRETCHED
-            header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch if few else QHeaderView.ResizeMode.Fixed)
         self.table.scrollTo(model.index(0, max(0, min(self.stage, len(event.steps)) - 1)))
         self.plot.show_stage(self.generation, event, self.stage)
         self.back.setEnabled(self.stage > 0)

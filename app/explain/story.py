@@ -25,7 +25,7 @@ class Generation:
         if case.seed is not None or not case.changes:
             return f"Case {index + 1}"
         knob = task.knobs[case.changes[0].knob]
-        return f"{knob.label} {case.changes[0].value:g} {knob.unit}".strip()
+        return f"{knob.label.split()[0]} {case.changes[0].value:g} {knob.unit}".strip()
 
 
 def read_generation(path: Path, run_id: int) -> Generation:

@@ -35,8 +35,7 @@ class PoolTable(QAbstractTableModel):
         if role != Role.DisplayRole:
             return None
         if orientation == Qt.Orientation.Horizontal:
-            words = self.generation.case_name(self.selection.order[section]).split()
-            return f"{' '.join(words[:2])}\n{' '.join(words[2:])}".strip()
+            return self.generation.case_name(self.selection.order[section]).replace(" ", "\n", 1)
         member = self.selection.pool[section]
         parent = self._over and member == self.selection.winner
         return f"{member_name(member)}  {'parent' if parent else 'out' if member in self._out else ''}".strip()
@@ -48,7 +47,7 @@ class PoolTable(QAbstractTableModel):
         dropped = step is not None and member in step.dropped
         if role == Role.DisplayRole and (judged or self._over):
             score = figure(self.generation.population.fitness[member, self.selection.order[index.column()]])
-            return f"{score} {'✗' if dropped else '✓'}" if judged else score
+            return f"{score}\n{'✗' if dropped else '✓'}" if judged else score
         if role == Role.BackgroundRole and judged:
             return faded(colours.bad if dropped else colours.good, TINT)
         if role == Role.ForegroundRole and not judged:

@@ -10,7 +10,7 @@ from evolution.analysis.content import Table, readable
 Role = Qt.ItemDataRole
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
-MOST_ROWS = 15  # before it scrolls by itself
+MOST_ROWS = 18  # before it scrolls by itself
 
 
 class TableView(QTableView):
@@ -18,6 +18,7 @@ class TableView(QTableView):
         super().__init__(showGrid=False, wordWrap=False)
         self.setAccessibleName(table.title)
         self.setModel(_Model(table, self))
+        self.setStyleSheet("QTableView::item { padding: 0 4px; }")
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(pitch := self.fontMetrics().lineSpacing() + 8)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)

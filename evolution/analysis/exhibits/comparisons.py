@@ -19,8 +19,8 @@ METHOD = (
 )
 OUTNUMBERED = "too few for so many tests"
 HEADER = (
-    *("First", "Second", "Verdict", "Difference", "95% from", "95% to", "g", "A"),
-    *("t", "t-test p", "U", "U-test p", "Holm p"),
+    *("First", "Second", "Verdict", "Difference", "95% from", "95% to", "Holm p", "g", "A"),
+    *("t", "t-test p", "U", "U-test p"),
 )
 
 
@@ -45,8 +45,8 @@ def _statistics(cohort: Cohort, workers: Workers) -> Content:
     tests = sum(each.tested for each in found)
     rows = [
         (
-            *(c.first, c.second, verdict(c, tests), c.difference, *c.interval, c.hedges_g, c.superiority),
-            *(c.t, c.t_p, c.u, c.u_p, c.holm_p),
+            *(c.first, c.second, verdict(c, tests), c.difference, *c.interval, c.holm_p, c.hedges_g, c.superiority),
+            *(c.t, c.t_p, c.u, c.u_p),
         )
         for c in found
     ]

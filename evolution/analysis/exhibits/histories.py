@@ -85,6 +85,8 @@ def _over_time(cohort: Cohort, metric: str, smooth: bool, workers: Workers) -> C
             axes.grid(axis="y")
             axes.xaxis.set_major_formatter("{x:,.10g}")
             axes.locator_params(axis="x", nbins=6, integer=True)
+        if all(each.mean.min(initial=0) >= 0 for each in found.values()):  # a band may reach below what can be
+            panels[0].set_ylim(bottom=max(0, panels[0].get_ylim()[0]))
         panels[-1].set_xlabel(describe_metric(x).label)
 
     rows = [
