@@ -1,15 +1,13 @@
 """The time from moving a slider to the new episode being on screen, in the real window while a study is running.
 
-It needs a display, such as `xvfb-run -s "-screen 0 1920x1200x24"`. The target is 100 ms.
+The target is 100 ms. The CPU time of a move, taken once the study has stopped, is a floor that other load cannot move.
 """
 
-import os
-from collections.abc import Callable
-from tempfile import TemporaryDirectory
+from collections.abc import Mapping
 from time import perf_counter, process_time
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QSettings, QSize, QTimer
+from PySide6.QtCore import QEventLoop, QSize
 from PySide6.QtWidgets import QSlider
 
 from app.inspect.knobs import KnobControl
@@ -18,6 +16,7 @@ from app.theme import theme
 from app.views.registry import view_of
 from app.views.viewport import Viewport
 from app.window import Window
+from benchmarks.desk import scratch, screen, wait, wait_until
 from evolution.studies.design import Design
 
 PRESETS = ("wall-lexicase", "lander-es-lstm")
@@ -25,18 +24,6 @@ WINDOW = QSize(1366, 768)
 MOVES = 40
 REST = 0.1  # s between moves
 FRAMES = 20
-
-
-def wait_until(done: Callable[[], object]) -> None:
-    loop, timer = QEventLoop(), QTimer(interval=20)
-    timer.timeout.connect(lambda: loop.quit() if done() else None)
-    timer.start()
-    loop.exec()
-
-
-def rest(seconds: float) -> None:
-    end = perf_counter() + seconds
-    wait_until(lambda: perf_counter() > end)
 
 
 def latency(viewport: Viewport, slider: QSlider, notch: int) -> float:
@@ -56,25 +43,34 @@ def latency(viewport: Viewport, slider: QSlider, notch: int) -> float:
     return 1000 * (ended - began)
 
 
-def report(title: str, viewport: Viewport, controls: dict[str, KnobControl]) -> None:
+def main_slider(viewport: Viewport, controls: Mapping[str, KnobControl]) -> QSlider:
+    assert viewport.inspection.controller
+    slider = controls[view_of(viewport.inspection.controller.task).sliders[0]].findChild(QSlider)
+    assert slider
+    return slider
+
+
+def report(title: str, viewport: Viewport, controls: Mapping[str, KnobControl]) -> None:
     inspection, times = viewport.inspection, []
     wait_until(lambda: inspection.replay and not inspection.jobs.busy)
-    assert inspection.controller
-    slider = controls[view_of(inspection.controller.task).sliders[0]].findChild(QSlider)
-    assert slider
+    slider = main_slider(viewport, controls)
     for notch in np.random.default_rng(0).permutation(np.arange(30, 30 + MOVES)).tolist():
-        rest(REST)
+        wait(REST)
         times.append(latency(viewport, slider, notch))
     median, high, worst = np.percentile(times, (50, 90, 100))
     print(f"{title:34} median {median:4.0f} ms, 90th percentile {high:4.0f} ms, worst {worst:4.0f} ms")
 
 
-def report_frame(title: str, viewport: Viewport) -> None:
+def report_cost(title: str, viewport: Viewport, controls: Mapping[str, KnobControl]) -> None:
+    viewport.inspection.clock.pause()
     began = process_time()
+    for notch in range(FRAMES):
+        latency(viewport, main_slider(viewport, controls), notch)
+    moved = process_time()
     for step in range(FRAMES):
         viewport.picture.image(viewport.size(), 10 * step)
-    size = f"{viewport.width()}x{viewport.height()}"
-    print(f"{title:34} {1000 * (process_time() - began) / FRAMES:.1f} ms of CPU for a frame of {size}")
+    move, frame = 1000 * np.diff((began, moved, process_time())) / FRAMES
+    print(f"{title:34} {move:.0f} ms for a move, {frame:.1f} ms for a frame of {viewport.width()}x{viewport.height()}")
 
 
 def measure(preset: str) -> None:
@@ -91,20 +87,19 @@ def measure(preset: str) -> None:
         report(f"{preset}, Inspect", window.inspect.viewport, window.inspect.perturb.controls)
         assert watching.running, "The study ended before the measurement did."
         watching.host.shutdown()
-        report_frame(f"{preset}, painting", window.inspect.viewport)
+        report_cost(f"{preset}, CPU time", window.inspect.viewport, window.inspect.perturb.controls)
     finally:
         window.shutdown()
         window.hide()
 
 
 def main() -> None:
-    with TemporaryDirectory() as folder:
-        os.environ["EVOYARD_STUDIES"] = folder
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        _application = make_application()
+    with screen(), scratch():
+        application = make_application()
         theme.apply(dark=False)
         for preset in PRESETS:
             measure(preset)
+        application.shutdown()  # before its display goes
 
 
 if __name__ == "__main__":

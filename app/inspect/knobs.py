@@ -10,6 +10,7 @@ from app.inspect.session import Inspection
 from app.widgets import Line, button, column, icon_button, label, plain, row
 from sim.cases import Knob
 
+WIDEST_NAME = 150  # px, beside a slider
 NOTCHES = 100  # the fewest positions of a slider
 
 
@@ -56,7 +57,9 @@ class KnobControl(QWidget):
 class SliderControl(KnobControl):
     """The slider spans the usual values, and the box beside it takes any that is allowed."""
 
-    def __init__(self, knob: Knob, inspection: Inspection, acts_from: Callable[[], int] = int) -> None:
+    def __init__(
+        self, knob: Knob, inspection: Inspection, acts_from: Callable[[], int] = int, one_line: bool = False
+    ) -> None:
         super().__init__(knob, inspection, acts_from)
         low, high = knob.usual or (knob.low, knob.high)
         decimals = max(0, -floor(log10((high - low) / NOTCHES)))
@@ -76,7 +79,11 @@ class SliderControl(KnobControl):
         name = Line()
         name.setText(knob.label)
         name.setToolTip(plain(f"{knob.label}: {knob.help}"))
-        self.setLayout(column(row((name, 1), self.reset, self.box, gap=0), self.slider, gap=0))
+        if one_line:
+            name.setMaximumWidth(WIDEST_NAME)
+            self.setLayout(row((name, 2), (self.slider, 3), self.reset, self.box, gap=4))
+        else:
+            self.setLayout(column(row((name, 1), self.reset, self.box, gap=0), self.slider, gap=0))
         self.slider.sliderPressed.connect(self._begin_drag)
         self.slider.valueChanged.connect(lambda notch: self._set(notch / self._scale))
         self.box.valueChanged.connect(self._set)
@@ -125,7 +132,7 @@ class ButtonControl(KnobControl):
         self.setLayout(row((self.button, 1), self.reset, gap=2))
 
 
-def control_for(knob: Knob, inspection: Inspection, acts_from: Callable[[], int] = int) -> KnobControl:
+def control_for(knob: Knob, inspection: Inspection, acts_from: Callable[[], int]) -> KnobControl:
     once = knob.momentary and len(knob.choices) == 2
     kind = ButtonControl if once else ChoiceControl if knob.choices else SliderControl
     return kind(knob, inspection, acts_from)

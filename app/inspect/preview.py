@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QWidget
 
-from app.inspect.knobs import KnobControl, control_for
+from app.inspect.knobs import SliderControl
 from app.inspect.session import Inspection
 from app.views.registry import view_of
 from app.views.viewport import Viewport
-from app.widgets import button, column, row
+from app.widgets import button, column
 from sim.cases import Change
 from sim.controllers.controller import Controller
 
@@ -18,10 +18,10 @@ class Preview(QWidget):
         super().__init__(parent)
         self.inspection = Inspection(self, ghosts=False)
         self.viewport = Viewport(self.inspection, titles=False)
-        self.controls: dict[str, KnobControl] = {}
-        self._sliders = row(gap=16)
+        self.controls: dict[str, SliderControl] = {}
+        self._sliders = column(gap=0)
         self.undo = button("Undo shoves", lambda: self.inspection.remove(*self._shoves()), "reset")
-        self.setLayout(column((self.viewport, 1), row((self._sliders, 1), self.undo, gap=16)))
+        self.setLayout(column((self.viewport, 1), self._sliders, self.undo))
         self.undo.hide()
         self.inspection.case_changed.connect(self._refresh)
         self.inspection.clock.play()
@@ -33,9 +33,9 @@ class Preview(QWidget):
             for control in self.controls.values():
                 control.hide()
                 control.deleteLater()
-            self.controls = {knob.name: control_for(knob, self.inspection) for knob in knobs}
+            self.controls = {knob.name: SliderControl(knob, self.inspection, one_line=True) for knob in knobs}
             for control in self.controls.values():
-                self._sliders.addWidget(control, 1)
+                self._sliders.addWidget(control)
         self.inspection.show_controller(controller)
 
     def shutdown(self) -> None:
