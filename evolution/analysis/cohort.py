@@ -97,9 +97,11 @@ class Cohort:
         return found
 
     def recall(self, what: Hashable, version: Hashable, work: Callable[..., T], *arguments: Any) -> T:
-        if self._memory.get(what, (None,))[0] != version:
-            self._memory[what] = version, work(*arguments)
-        return self._memory[what][1]
+        """The result of `work`, which is done only if `what` is not yet known for this version."""
+        known = self._memory.get(what)
+        if known is None or known[0] != version:
+            known = self._memory[what] = version, work(*arguments)
+        return known[1]
 
     def scores(
         self,

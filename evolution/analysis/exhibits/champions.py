@@ -1,8 +1,10 @@
 """How well each treatment's champions do on the test cases."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from math import ceil, nan
+from textwrap import fill
 
 import numpy as np
 from matplotlib.patches import Patch
@@ -25,14 +27,22 @@ SPREAD = "A dot is a replicate, a line is the median, and a box is the middle ha
 def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
     yield Exhibit("champions", "Champions by treatment", partial(_champions, cohort))
     yield Exhibit("outcomes", "Outcomes", partial(_outcomes, cohort))
-    alike: dict[tuple[str, str], list[Family]] = {}
-    for family in cohort.families:
-        if family.setting and len(family.members) > 1:
-            alike.setdefault((family.setting, repr(list(family.members.values()))), []).append(family)
-    for number, families in enumerate(alike.values(), 1):
-        title = f"Sweep {number}" if len(alike) > 1 else "Sweep"
-        label = _setting_label(cohort, families[0])
-        yield Exhibit(f"sweep-{number}", f"{title}: {label}", partial(_sweep, cohort, families, label))
+    swept = [family for family in cohort.families if family.setting and len(family.members) > 1]
+    grids = {(family.setting, repr(list(family.members.values()))): family for family in swept}
+    for number, grid in enumerate(grids.values(), 1):
+        title, label = f"Sweep {number}" if len(grids) > 1 else "Sweep", _setting_label(cohort, grid)
+        yield Exhibit(f"sweep-{number}", f"{title}: {label}", partial(_sweep, cohort, _covering(grid, swept), label))
+
+
+def _covering(grid: Family, families: list[Family]) -> list[Family]:
+    """The families that have all of `grid`'s values, cut down to those, to be shown side by side."""
+    values = grid.members.values()
+    cut = (
+        replace(family, members={name: v for value in values for name, v in family.members.items() if v == value})
+        for family in families
+        if family.setting == grid.setting
+    )
+    return [family for family in cut if len(family.members) == len(values)]
 
 
 def _champions(cohort: Cohort, workers: Workers) -> Content:
@@ -97,7 +107,7 @@ def _sweep(cohort: Cohort, families: list[Family], label: str, workers: Workers)
     means = cohort.means(workers, [name for family in families for name in family.members])
     setting, values = families[0].setting, list(families[0].members.values())
     ticks = [short(describe({"": value}).strip()) for value in values]
-    across = min(4, max(1, MOST_SIDE_BY_SIDE // len(values)))
+    across = min(5, max(1, MOST_SIDE_BY_SIDE // len(values)))
 
     def draw(canvas: Canvas) -> None:
         for axes, family in zip(canvas.panels(len(families), across, sharey=True), families, strict=True):
@@ -105,7 +115,8 @@ def _sweep(cohort: Cohort, families: list[Family], label: str, workers: Workers)
                 marks.spread(canvas, axes, cohort, name, place, means[name], upright=True)
             crowded = sum(map(len, ticks)) * min(across, len(families)) > 70
             axes.set_xticks(range(len(ticks)), ticks, rotation=90 * crowded)
-            axes.set(title=short(family.title), xlim=(-0.6, len(ticks) - 0.4))
+            axes.set_title(fill(short(family.title), marks.TITLE_WIDTH // min(across, len(families))), fontsize=8)
+            axes.set_xlim(-0.6, len(ticks) - 0.4)
             axes.grid(axis="y")
         canvas.figure.supxlabel(label)
         canvas.figure.supylabel(marks.score_label(cohort))

@@ -82,6 +82,7 @@ def _over_time(cohort: Cohort, metric: str, smooth: bool, workers: Workers) -> C
             axes.legend(lines, [short(name) for name in members], loc="upper left", bbox_to_anchor=(1, 1))
             axes.set(title=short(title), ylabel=with_unit(info.label, info.unit))
             axes.margins(x=0)
+            axes.tick_params(labelbottom=True)
             axes.grid(axis="y")
             axes.xaxis.set_major_formatter("{x:,.10g}")
             axes.locator_params(axis="x", nbins=6, integer=True)

@@ -12,6 +12,7 @@ from evolution.analysis.content import readable, with_unit
 from sim.cases import Case
 
 ROW = 0.34  # inches for each treatment in a list
+TITLE_WIDTH = 95  # characters across a figure's panels
 FEWEST_FOR_A_BOX = 5
 MOST_NAMED = 3
 

@@ -21,7 +21,6 @@ from sim.workers import Workers
 
 MOST_MAPS = 12  # in one figure
 MOST_GENERATIONS, MOST_WALLS = 40, 25  # in a map of one run
-TITLE_WIDTH = 84  # characters across a figure
 DARKEST = -1.2  # m: a robot that scores this has not reached the wall
 
 
@@ -109,7 +108,9 @@ def _content(caption: str, maps: list[Map], name: str, across: bool) -> Content:
             grid = (*edges, fitness.T) if across else (*edges[::-1], fitness)
             mesh = axes.pcolormesh(*grid, norm=norm, cmap="viridis", rasterized=True)
             canvas.link_cells(axes, each.target if across else lambda x, y, each=each: each.target(y, x))  # type: ignore[misc]
-            axes.set_title("\n".join(fill(line, TITLE_WIDTH // wide) for line in each.title.split("\n")), fontsize=8)
+            axes.set_title(
+                "\n".join(fill(line, marks.TITLE_WIDTH // wide) for line in each.title.split("\n")), fontsize=8
+            )
             axes.locator_params(nbins=4, integer=True, min_n_ticks=1)
             axes.set_xlim(right=max(each.places[-1], 1.5)) if across else axes.invert_yaxis()
             axes.spines[:].set_visible(False)

@@ -156,12 +156,16 @@ def test_a_growing_study_is_scored_again_only_where_a_champion_changed(tmp_path,
 
 def test_a_large_mixed_study_is_split_by_task_and_by_sweep(tmp_path):
     lander = tiny.treatment("Lander", "es", 1, task={"kind": "lander", "steps": 5})
+    wider = tiny.treatment("Wider", generations=1)
     sweeps = [
+        Sweep(setting="cases.count", values=(1, 2, 3, 4), treatment="Wider"),
         Sweep(setting="algorithm.selection.fuzz", values=(1.0, 1.1, 1.5), treatment="Tiny"),
         Sweep(setting="cases.count", values=(1, 2, 3), treatment="Tiny"),
     ]
-    study = tiny.finished(tmp_path / "a.study", tiny.design(tiny.treatment(generations=1), lander, sweeps=sweeps))
-    titles = [f"Tiny, fuzz {fuzz}" for fuzz in (1, 1.1, 1.5)]
+    study = tiny.finished(
+        tmp_path / "a.study", tiny.design(tiny.treatment(generations=1), wider, lander, sweeps=sweeps)
+    )
+    titles = [f"Tiny, fuzz {fuzz}" for fuzz in (1, 1.1, 1.5)] + ["Wider"]
     for key, expected in (
         ("wall-sweep-1", titles),
         ("wall-diversity", ["Each sweep's best on the test cases", *titles]),
