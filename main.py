@@ -1,5 +1,6 @@
 """Opens the window, or runs a command. Commands import no Qt, so the two that need it are added here."""
 
+import os
 import subprocess
 import sys
 from itertools import pairwise
@@ -21,6 +22,8 @@ def open_window(
     """Open the window. The word "open" may be left out."""
     if file and not file.exists():
         raise UserError(f"{file} does not exist.")
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise UserError("There is no display to open the window on. The commands need none: see evoyard --help.")
     load_plugins(plugins)
     from app.launch import launch
 

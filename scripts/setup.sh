@@ -28,7 +28,7 @@ missing_packages() {
 
 # Installs them or, lacking the rights, says how. What needs them will then say what is missing.
 install_packages() {
-    local as_root=(env)
+    local as_root=(env) package
     if (($# == 0)); then
         return
     elif ! has apt-get; then
@@ -43,8 +43,11 @@ install_packages() {
     fi
     echo "Installing $*"
     "${as_root[@]}" apt-get update -qq || true  # one broken source need not matter
-    "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
-        -o DPkg::Lock::Timeout=120 "$@" >/dev/null || echo "That failed. To try again: sudo apt-get install $*"
+    local install=(DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=120)
+    "${as_root[@]}" "${install[@]}" "$@" >/dev/null && return
+    for package in "$@"; do  # one that this release lacks must not keep the others out
+        "${as_root[@]}" "${install[@]}" "$package" >/dev/null || echo "$package could not be installed."
+    done
 }
 
 find_uv() {
@@ -95,7 +98,7 @@ set_up() {
     install_packages $packages
     if ! find_uv; then
         echo "Installing uv in $root/.tools"
-        python3 -m pip install --quiet --upgrade --target "$root/.tools" uv
+        PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --upgrade --target "$root/.tools" uv
     fi
     if [[ ! -x $venv/bin/evoyard ]]; then
         echo "Installing Evoyard's libraries in $venv"

@@ -56,7 +56,7 @@ def evaluate(
         seeds=None if seeds is None else _read_seeds(seeds),
         cases=cases,
         knobs=read_assignments(knob, "--knob") | _read_thrusters(thruster),
-        perturbation=perturbation and read_case(perturbation),
+        perturbation=read_case(perturbation) if perturbation else None,
     )
     evaluation = Evaluation([each for source in controllers for each in load_controllers(source)], trial)
     episodes = counted(evaluation.episodes, "episode")

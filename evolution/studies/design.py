@@ -85,14 +85,22 @@ class Design(Settings):
         """A copy with settings changed, by dotted path, in every treatment that has them. Their sweeps are dropped."""
         own = {key: value for key, value in changes.items() if key in ("title", "description", "replicates", "seed")}
         changes = {key: value for key, value in changes.items() if key not in own}
-        treatments, sweeps, used = [], [], set()
+        treatments, used = [], set()
+        keepers: list[list[str]] = [[] for _ in self.sweeps]  # the treatments that each sweep still applies to
         for old in self.treatments:
             new, applied = _changed_where_possible(old, changes)
             treatments.append(new)
             used |= applied
             fixed = {paths.find(new, key) for key in applied}
-            kept = [sweep for sweep in self.sweeps_of(old) if paths.find(old, sweep.setting) not in fixed]
-            sweeps += [sweep.replace(treatment=new.name) for sweep in kept]
+            fixed |= paths.BUDGETS if fixed & paths.BUDGETS else set()
+            for sweep, names in zip(self.sweeps, keepers, strict=True):
+                if sweep.treatment in ("", old.name) and paths.find(old, sweep.setting) not in fixed:
+                    names.append(new.name)
+        sweeps = [
+            sweep.replace(treatment=name)
+            for sweep, names in zip(self.sweeps, keepers, strict=True)
+            for name in ([""] if not sweep.treatment and len(names) == len(treatments) else names)
+        ]
         if unused := [key for key in changes if key not in used]:
             raise paths.unknown(treatments, unused[0])
         return parse(type(self), dict(self) | own | {"treatments": treatments, "sweeps": sweeps})

@@ -92,7 +92,7 @@ class Trial:
         return task, Task.model_validate(task.kind).graded_cases()
 
     def _configured(self, task: Task) -> Task:
-        table = task.model_dump() | ({"engine": self.engine} if self.engine else {})
+        table: dict[str, Any] = task.model_dump() | ({"engine": self.engine} if self.engine else {})
         if self.body:
             _require(task, "body", "body" in table)
             table["body"]["variant"] = self.body

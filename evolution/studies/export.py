@@ -7,6 +7,9 @@ from itertools import repeat
 from pathlib import Path
 from typing import Any, TextIO
 
+import numpy as np
+
+from evolution.studies.columns import Column
 from evolution.studies.files import explained, file_stem, staged, write_text
 from evolution.studies.rows import RunInfo
 from evolution.studies.study import Study
@@ -33,9 +36,13 @@ def cell(value: Any) -> Any:
 
 def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     """Open `file` with newline=""."""
+    _write_cells(file, header, (map(cell, row) for row in rows))
+
+
+def _write_cells(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(cell, header))
-    writer.writerows(map(cell, row) for row in rows)
+    writer.writerows(rows)
 
 
 def metric_names(study: Study, runs: Iterable[RunInfo]) -> list[str]:
@@ -61,7 +68,7 @@ def export_study(study: Study, folder: Path, overwrite: bool = False) -> None:
     with explained(folder):
         folder.mkdir(parents=True, exist_ok=True)
     _save_csv(folder / "generations.csv", ["treatment", "replicate", *metrics], _generation_rows(study, runs, metrics))
-    _save_csv(folder / "runs.csv", RUN_COLUMNS, run_rows(study, runs))
+    _save_csv(folder / "runs.csv", RUN_COLUMNS, (map(cell, row) for row in run_rows(study, runs)))
     write_text(folder / "treatments.json", json.dumps([study.settings(name) for name in names], indent=1) + "\n")
     with explained(champions := folder / "champions"):
         champions.mkdir(exist_ok=True)
@@ -76,10 +83,18 @@ def export_study(study: Study, folder: Path, overwrite: bool = False) -> None:
 
 def _generation_rows(study: Study, runs: list[RunInfo], metrics: list[str]) -> Iterator[tuple[Any, ...]]:
     for run in runs:
-        columns = (column.tolist() for column in study.history(run, metrics).values())
-        yield from zip(repeat(run.treatment), repeat(run.replicate), *columns)
+        columns = map(_cells, study.history(run, metrics).values())
+        yield from zip(repeat(cell(run.treatment)), repeat(run.replicate), *columns)
+
+
+def _cells(column: Column) -> list[Any]:
+    """`cell` for a whole column at once, as a large study has tens of millions."""
+    cells = column.astype(object)
+    whole = (column == np.floor(column)) & (np.abs(column) < 2**53)
+    cells[whole], cells[np.isnan(column)] = column[whole].astype(np.int64), ""
+    return cells.tolist()
 
 
 def _save_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     with staged(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        write_csv(file, header, rows)
+        _write_cells(file, header, rows)

@@ -10,6 +10,8 @@ from sim.errors import UserError
 from sim.parsing import parse
 from sim.settings import Part, Settings, nearest
 
+BUDGETS = {"generations", "episodes"}  # a treatment has one, and the other is 0
+
 
 def plain(value: Any) -> Any:
     """A setting's value as TOML can hold it: tables with their kind first, lists, and no None."""
@@ -60,9 +62,9 @@ def changed(treatment: Treatment, changes: Mapping[str, Any]) -> Treatment:
     for key, value in left.items():
         if (path := find(treatment, key)) is None:
             raise unknown([treatment], key)
+        if value and path in BUDGETS:
+            table |= dict.fromkeys(BUDGETS, 0)
         _put(table, path, value)
-        if value and path in ("generations", "episodes"):
-            table["episodes" if path == "generations" else "generations"] = 0
     return parse(Treatment, table)
 
 

@@ -15,7 +15,7 @@ from evolution.studies.study import Study
 from sim.controllers.files import read_controllers
 from tests.evolution import tiny
 
-SMALL = ("--set", "steps=10", "--set", "population=6", "--generations", 3, "--workers", 1)
+SMALL = ("--set", "steps=10", "--generations", 3, "--workers", 1)
 
 
 def rows(path):
@@ -44,6 +44,13 @@ def test_run_resume_and_export(evoyard):
     assert [list(each.genome) for each in saved] == [list(each.genome) for each in study.champions()]
     assert "already exists" in evoyard("export", "a.study", "--out", "out", code=2).err
     evoyard("export", "a.study", "--out", "out", "--overwrite")
+
+
+def test_a_metric_that_a_run_lacks_is_empty(evoyard, study):
+    evoyard("export", study.path, "--out", "out")
+    assert [row["species"].isdigit() or row["species"] for row in rows("out/generations.csv")] == [""] * 12 + [
+        True
+    ] * 12
 
 
 def test_merged_shards_export_the_same_bytes_as_one_run(evoyard):
@@ -137,6 +144,13 @@ def test_no_command_opens_the_window(evoyard, monkeypatch, arguments, opened):
     Path("a b").touch()
     evoyard(*arguments)
     assert launched == [opened]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_without_a_display_the_window_says_so(evoyard, monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    assert "no display" in evoyard(code=2).err
 
 
 def imports_of(*arguments):

@@ -151,7 +151,7 @@ def test_a_change_reaches_each_treatment_that_has_the_setting_and_ends_its_sweep
     assert changed.seed == 9
     swept = Design.from_toml(CLEAN)
     assert [variant.treatment.cases.count for variant in swept.changed({"count": 3}).variants()] == [3]
-    assert swept.changed({"fuzz": 1.3}).treatment_count == 2
+    assert swept.changed({"fuzz": 1.3}).sweeps == swept.sweeps
 
 
 def test_a_change_may_name_a_setting_that_another_brings():
@@ -162,6 +162,8 @@ def test_a_change_may_name_a_setting_that_another_brings():
 def test_a_budget_in_generations_replaces_one_in_episodes():
     treatments = Design.load("lander-paper").changed({"generations": 7}).treatments
     assert {(treatment.total_generations, treatment.episodes) for treatment in treatments} == {(7, 0)}
+    (variant,) = Design(sweeps=[Sweep(setting="episodes", values=[500, 900])]).changed({"generations": 7}).variants()
+    assert variant.treatment.total_generations == 7
 
 
 WHOLE = plain(Design.from_toml(CLEAN))
