@@ -22,7 +22,7 @@ class Thinned(Selected):
     pools: Indices  # (events, pool) individuals
     orders: Indices  # (events, cases) the case looked at in each step
     floors: Fitness  # (events, cases) the lowest score that survived each step; NaN once the event was decided
-    survived: Indices  # (events, pool) how many steps each member came through
+    survived: Indices  # (events, pool) the step that removed each member; for those left, one past the last or more
     tied: Mask  # (events, pool) who was left at the end
 
     def metrics(self) -> dict[str, float]:
@@ -57,18 +57,19 @@ class Thinning(Pooled):
             shuffled(events if self.shuffle == "each selection" else 1, cases, rng), (events, cases)
         )
         members = np.ascontiguousarray(pools.T)  # NumPy reduces far faster across long rows than along short ones
-        left = np.ones(members.shape, bool)
+        cells, left = members * cases, np.ones(members.shape, bool)
         survived = np.zeros(members.shape, np.intp)
         floors = np.full((events, cases), np.nan)
-        for step in range(cases):
-            undecided = np.flatnonzero(left.sum(axis=0) > 1)
-            if not len(undecided):
+        for step, case in enumerate(orders.T):
+            scores = np.where(left, fitness.take(cells + case), np.nan)
+            floors[:, step] = floor = self.floor(scores, case, fitness)
+            left = scores >= floor - ROUNDING * np.abs(floor)
+            survived += left
+            if np.count_nonzero(left) == events:
                 break
-            case = orders[undecided, step]
-            scores = np.where(left[:, undecided], fitness[members[:, undecided], case], np.nan)
-            floors[undecided, step] = floor = self.floor(scores, case, fitness)
-            left[:, undecided] = passed = scores >= floor - ROUNDING * np.abs(floor)
-            survived[:, undecided] += passed
+        # An event is decided at the step that removes its runner-up.
+        runner_up = np.sort(survived, axis=0)[-2] if len(members) > 1 else np.full(events, -1)
+        floors[np.arange(cases) > runner_up[:, None]] = np.nan
         # Pools are in random order, so the first of equal merit is a fair draw.
         winners = np.where(left, self.tiebreak.merit(candidates)[members], -np.inf).argmax(axis=0)
         return Thinned(pools[np.arange(events), winners], pools, orders, floors, survived.T, left.T)

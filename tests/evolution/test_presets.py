@@ -30,6 +30,12 @@ def test_a_papers_preset_is_its_tasks_default(name, task):
     assert treatment == Treatment(name=treatment.name, task=task)
 
 
+def test_no_treatment_of_the_lander_paper_starts_with_nothing_but_overflows():
+    for treatment in Design.load("lander-paper").treatments:
+        (record,) = advance(treatment.with_generations(1), 1, 1).records
+        assert record["diverged"] < treatment.episodes_per_generation / 2
+
+
 @pytest.mark.parametrize("task", Task.members())
 @pytest.mark.parametrize("kind", Algorithm.members())
 def test_every_algorithm_gives_one_history_on_any_number_of_workers(task, kind):

@@ -70,15 +70,16 @@ def test_the_fuzz_band_is_right_for_either_sign(scores):
     st.integers(1, 5),
 )
 def test_every_event_matches_a_plain_reading_of_algorithm_1(fitness, fuzz, size):
-    selected, tiebreaks = select(FuzzyLexicase(fuzz=fuzz, pool=size), fitness, 20), 0
+    selected, tiebreaks, depth = select(FuzzyLexicase(fuzz=fuzz, pool=size), fitness, 20), 0, 0
     for pool, order, parent in zip(selected.pools.tolist(), selected.orders, selected.parents, strict=True):
         assert len(set(pool)) == size
         for case in order:
+            depth += len(pool) > 1
             best = max(fitness[pool, case])
             pool = [member for member in pool if abs(best - fitness[member, case]) <= (fuzz - 1) * abs(best)]
         assert parent in pool
         tiebreaks += len(pool) * (len(pool) > 1)
-    assert selected.metrics()["tiebreaks"] == tiebreaks
+    assert selected.metrics() == {"tiebreaks": tiebreaks, "selection_depth": depth / 20}
 
 
 def test_the_authors_shuffle_gives_every_event_one_order():
