@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from time import perf_counter, process_time, time
+from time import perf_counter, process_time, thread_time, time
 
 import numpy as np
 import psutil
@@ -23,7 +23,7 @@ from evolution.studies.design import Design
 from evolution.studies.runner import Runner
 from sim.task import Task
 
-GENERATIONS = 100
+GENERATIONS = 200
 TICK = 0.01  # s
 COMPILE_WATCHED = 8  # s
 
@@ -75,12 +75,13 @@ def cost(folder: Path) -> None:
         for viewport, name in ((False, "with live plots"), (True, "with live plots and the viewport")):
             window.watch.best.preview.viewport.setVisible(viewport)
             with stalls(f"while evolving {name}"):
-                began = process_time()
+                began, own = process_time(), thread_time()
                 window.start(design)
                 wait_until(lambda: not window.hosting)
             assert window.study
             extra = window.study.runs()[0].seconds / clock - 1, (process_time() - began) / cpu - 1
             print(f"The same {name}: {extra[0]:+.0%} on the clock, {extra[1]:+.0%} of CPU")
+            print(f"The window's thread used {(thread_time() - own) / window.study.runs()[0].seconds:.1%} of one core")
 
 
 def compiling(folder: Path) -> None:

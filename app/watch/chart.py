@@ -19,6 +19,7 @@ from sim.task import Task
 
 AXES = {"generation": "Generations", "episodes": "Episodes", "seconds": "Time (s)"}
 BOLD_POINTS = 2_500  # beyond so many in a plot, wide smooth lines take too long to draw
+MOST_POINTS, LONGEST_STEP = 6_000, 10  # beyond so many, up to 9 in 10 points are skipped
 ROOM_FOR_WORDS = 320  # px
 BAND_OPACITY = 45  # of 255
 CLICK_TIP = "Click a point to inspect that run's champion of that generation."
@@ -68,14 +69,18 @@ class LiveChart(QWidget):
         self._lines: dict[object, tuple[pg.PlotCurveItem, Band]] = {}
         self._drawn: dict[tuple[str, str], Curves] = {}  # by metric and treatment
         self._look: object = None
+        self._offered: object = None
         self._singly = False
 
     def show_chart(self, chart: Chart, reading: Reading, task: Task | None) -> None:
-        self._offer(chart, reading, task)
+        if (offer := (chart, reading.metrics, task)) != self._offered:
+            self._offered = offer
+            self._offer(chart, reading, task)
         drawn = {(metric, name): c for metric in chart for name, c in reading.curves.get(metric, {}).items()}
         drawn = {key: curves for key, curves in drawn.items() if key[0] == chart[0] or np.any(curves.mean)}
         self._singly = reading.view.singly
-        bold = sum(c.each.size if self._singly else c.x.size for c in drawn.values()) <= BOLD_POINTS
+        points = sum(c.each.size if self._singly else c.x.size for c in drawn.values())
+        bold, step = points <= BOLD_POINTS, min(1 + points // MOST_POINTS, LONGEST_STEP)
         stages = reading.stages if chart[0] in ("best_fitness", "mean_fitness", "mean_stage_1") else {}
         if (look := (chart, list(drawn), reading.view.axis, self._singly, bold, stages, theme.dark)) != self._look:
             self._look, self._drawn = look, {}
@@ -83,18 +88,18 @@ class LiveChart(QWidget):
             self._reset(chart, colours, bold, stages)
         for key, curves in drawn.items():
             if curves is not self._drawn.get(key):
-                self._draw(curves, *self._lines[key])
+                self._draw(curves.every(step), *self._lines[key])
         self._drawn = drawn
+        self.plot.getViewBox().updateAutoRange()  # left until painting, it would cause a second one
 
     def _offer(self, chart: Chart, reading: Reading, task: Task | None) -> None:
         def title(chart: Chart) -> str:
             info = describe_metric(chart[0], task)
             return (NAMES[chart[0]][0] if len(chart) > 1 else info.label) + (f" ({info.unit})" if info.unit else "")
 
-        if not self.title.view().isVisible():
-            several = [each for each in CHARTS.values() if len(each) > 1 and each[0] in reading.metrics]
-            offered = [*several, *((metric,) for metric in reading.metrics if metric not in AXES), chart]
-            self.title.offer({each: title(each) for each in offered}, chart)
+        several = [each for each in CHARTS.values() if len(each) > 1 and each[0] in reading.metrics]
+        offered = [*several, *((metric,) for metric in reading.metrics if metric not in AXES), chart]
+        self.title.offer({each: title(each) for each in offered}, chart)
         self.setToolTip(plain(f"{describe_metric(chart[0], task).help} {CLICK_TIP}".strip()))
 
     def _reset(self, chart: Chart, colours: dict[tuple[str, str], str], bold: bool, stages: dict[float, int]) -> None:

@@ -46,6 +46,10 @@ class Curves:
     mean: Values
     margin: Values  # half the width of the mean's 95% confidence interval
 
+    def every(self, step: int) -> "Curves":
+        kept = np.unique(np.r_[0 : len(self.x) : step, len(self.x) - 1])
+        return Curves(self.x[kept], self.runs, self.each[:, kept], self.mean[kept], self.margin[kept])
+
 
 def thinned(histories: Mapping[int, tuple[Values, Values]], points: int) -> Curves | None:
     """From each run's (x, y). A point is the mean of 1, 2, 4 or more generations, so that none drifts."""

@@ -2,17 +2,17 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import product
 from time import thread_time
 
 import numpy as np
 
 from app.watch.curves import Chart, Curves, Values, charts_for, thinned
-from evolution.studies.rows import RunInfo
+from evolution.studies.rows import RunInfo, Status
 from evolution.studies.study import Study
 from sim.workers import Workers
 
-MOST_POINTS, FEWEST_POINTS = 400, 40  # in a curve
-POINTS_IN_A_PLOT = 8_000
+MOST_POINTS = 400  # in a curve
 MAX_STAGE_MARKS = 8
 
 
@@ -64,18 +64,19 @@ class Feed:
         for unwanted in set(self._columns) - {*wanted, view.axis, "stage"}:
             del self._columns[unwanted]
 
-        lines = sum(map(len, groups.values())) if view.singly else 2 * len(groups)
-        points = int(np.clip(POINTS_IN_A_PLOT // max(lines, 1), FEWEST_POINTS, MOST_POINTS))
         curves: dict[str, dict[str, Curves]] = {metric: {} for metric in wanted}
         for index, (name, group) in enumerate(groups.items()):
             if workers.watch:
                 workers.watch(index / len(groups))
-            source = view.axis, points, [(run.id, run.generations) for run in group]
+            source = view.axis, [(run.id, run.generations) for run in group]
             if stale := [metric for metric in wanted if self._curves.get((name, metric), (None,))[0] != source]:
                 histories = {run.id: self._history(run, [view.axis, *stale]) for run in group}
                 for metric in stale:
                     pairs = {run: (history[view.axis], history[metric]) for run, history in histories.items()}
-                    self._curves[name, metric] = source, thinned(pairs, points)
+                    self._curves[name, metric] = source, thinned(pairs, MOST_POINTS)
+                if all(run.status is Status.DONE for run in group):  # its curves are all that is needed now
+                    for run, column in product(group, self._columns.values()):
+                        column.pop(run.id, None)
             for metric in wanted:
                 if found := self._curves[name, metric][1]:
                     curves[metric][name] = found

@@ -203,7 +203,7 @@ class WatchPage(QWidget):
             return
         saved = next((run for run in reading.runs if run.id == self.watching.followed), None)
         with self._notice.catching():
-            self.plots.show_reading(reading, study.task(saved.treatment) if saved else None)
+            self.plots.show_reading(reading, study.task(saved.treatment) if saved else None, self.watching.running)
         if saved:
             self.best.follow(study, saved)
             self.tabs.setTabVisible(1, "selection_depth" in reading.metrics)

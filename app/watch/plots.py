@@ -1,10 +1,11 @@
 """The grid of live plots, with its legend and its options."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from math import ceil
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QListView, QListWidget, QListWidgetItem, QWidget
 
@@ -17,6 +18,7 @@ from app.widgets import column, configured, label, panel, plain, row
 from sim.task import Task
 
 GROUPINGS = {False: "Mean and 95% band", True: "Single runs"}
+TURN = 60  # ms
 LONGEST_NAME = 44  # characters in the legend
 ITEM_MARGIN = 64  # px, for a name's tick and dot
 LEGEND_TIP = "Untick to hide it. Double-click to show it alone, or all again."
@@ -49,12 +51,16 @@ class Plots(QWidget):
             chart.clicked.connect(self.clicked)
         self._legend_look: object = None
         self._count = 0
+        self._due: list[Callable[[], None]] = []
+        self._turns = QTimer(self, singleShot=True, interval=TURN)
+        self._turns.timeout.connect(self._draw_next)
 
     def forget_study(self) -> None:
         self.view = replace(self.view, hidden=frozenset(), chosen={})
         self._legend_look = None
 
-    def show_reading(self, reading: Reading, task: Task | None) -> None:
+    def show_reading(self, reading: Reading, task: Task | None, in_turn: bool) -> None:
+        """While the cores are busy, draw the plots `in_turn`, so that the window never waits for all of them."""
         if self._count != len(reading.charts):
             self._count = len(reading.charts)
             for place, chart in enumerate(self.charts):
@@ -62,8 +68,10 @@ class Plots(QWidget):
                 if place < self._count:
                     self._grid.addWidget(chart, *divmod(place, ceil(self._count / 2)))
                 chart.setVisible(place < self._count)
-        for chart, metrics in zip(self.charts, reading.charts, strict=False):
-            chart.show_chart(metrics, reading, task)
+        pairs = zip(self.charts, reading.charts, strict=False)
+        self._due = [partial(chart.show_chart, metrics, reading, task) for chart, metrics in pairs]
+        for _ in range(1 if in_turn else self._count):
+            self._draw_next()
         self.grouping.setVisible(len(reading.runs) > len(reading.treatments))
         if (look := (reading.treatments, theme.dark, theme.large)) != self._legend_look:
             self._legend_look = look
@@ -71,6 +79,11 @@ class Plots(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_legend()
+
+    def _draw_next(self) -> None:
+        if self._due:
+            self._due.pop(0)()
+            self._turns.start()
 
     def _fill_legend(self, treatments: list[str]) -> None:
         self.legend.clear()

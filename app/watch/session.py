@@ -16,8 +16,9 @@ from evolution.studies.rows import RunInfo, Status
 from evolution.studies.runner import Runner
 from evolution.studies.study import Study
 
-SHORTEST_GAP, LONGEST_GAP = 0.5, 3.0  # s between looks at the file
-SHARE = 0.01  # of one core, for reading it
+SHORTEST_GAP, LONGEST_GAP = 1.0, 5.0  # s between looks at the file
+SHARE = 0.02  # of one core, for reading and drawing it
+CURVE_COST = 0.002  # s to draw one
 
 
 class Watching(QObject):
@@ -109,7 +110,7 @@ class Watching(QObject):
             facts = self.study.path.stat()
         except OSError:
             return None
-        return facts.st_mtime_ns, facts.st_size, self.study.being_written()
+        return facts.st_mtime_ns, facts.st_size, self.host.active or self.study.being_written()
 
     def _poll(self) -> None:
         self._timer.start()
@@ -128,7 +129,8 @@ class Watching(QObject):
         self.reading = replace(reading, being_written=False) if hosted else reading  # that writer was this window
         if not self.host.progress:  # the runner is a moment ahead of the file
             self.runs = reading.runs
-        self._timer.start(round(1000 * min(max(reading.cpu_seconds / SHARE, SHORTEST_GAP), LONGEST_GAP)))
+        cost = reading.cpu_seconds + CURVE_COST * sum(map(len, reading.curves.values()))
+        self._timer.start(round(1000 * min(max(cost / SHARE, SHORTEST_GAP), LONGEST_GAP)))
         self.changed.emit()
         self.read.emit(reading)
 
