@@ -22,7 +22,7 @@ class Thinned(Selected):
     pools: Indices  # (events, pool) individuals
     orders: Indices  # (events, cases) the case looked at in each step
     floors: Fitness  # (events, cases) the lowest score that survived each step; NaN once the event was decided
-    survived: Indices  # (events, pool) the step that removed each member; for those left, one past the last or more
+    survived: Indices  # (events, pool) the step that removed each member; for those left, a step never reached
     tied: Mask  # (events, pool) who was left at the end
 
     def metrics(self) -> dict[str, float]:

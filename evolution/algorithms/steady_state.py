@@ -1,13 +1,12 @@
 """The steady-state genetic algorithm of Akinci and Philippides 2019."""
 
 from bisect import bisect
-from itertools import accumulate
 
 import numpy as np
 
 from evolution.algorithms.algorithm import Algorithm, Score, State, population_setting
 from evolution.algorithms.genetic import mutated_loci
-from evolution.algorithms.moment import Moment
+from evolution.algorithms.moment import Fitness, Moment
 from sim.settings import ASSUMED, PAPER, setting
 
 LEAST_SHARE = 0.01  # of the range of scores; it is added to every share of a roulette wheel, so that none is 0
@@ -52,10 +51,10 @@ class SteadyState(Algorithm, kind="ssga", title="Steady-state GA"):
         loci %= 2 * genes
 
         state["fitness"] = fitness = score(genomes).copy()
-        combined = now.combine(fitness).tolist()
+        combined = now.combine(fitness)
         for step, (for_parents, for_losers) in enumerate(spins):
             first, second = roulette(combined, *for_parents)
-            losers = roulette([-score for score in combined], *for_losers)
+            losers = roulette(-combined, *for_losers)
             main, other = (second, first) if self.complementary else (first, second)  # the second child's parents
             children, one, two = genomes.take((first, main), axis=0), masks[step][0], masks[step][-1]
             children[0][one], children[1][two] = genomes[second][one], genomes[other][two]
@@ -67,12 +66,12 @@ class SteadyState(Algorithm, kind="ssga", title="Steady-state GA"):
         return {}
 
 
-def roulette(scores: list[float], spin: float, next_spin: float) -> tuple[int, int]:
+def roulette(scores: Fitness, spin: float, next_spin: float) -> tuple[int, int]:
     """Two different individuals, with chances in proportion to their lead over the worst. Spins are in [0, 1)."""
-    worst = min(scores)
-    least = LEAST_SHARE * (max(scores) - worst) or 1
-    edges = [0, *accumulate([score - worst + least for score in scores])]  # for so few, lists beat arrays
-    first = bisect(edges, spin * edges[-1], hi=len(scores)) - 1
-    gap = edges[first + 1] - edges[first]
-    point = next_spin * (edges[-1] - gap)
-    return first, bisect(edges, point if point < edges[first] else point + gap, hi=len(scores)) - 1
+    worst, last = float(scores[scores.argmin()]), len(scores) - 1
+    least = LEAST_SHARE * (float(scores[scores.argmax()]) - worst) or 1
+    ends = (scores - (worst - least)).cumsum().data  # single items come far quicker from a memoryview
+    first = bisect(ends, spin * ends[last], hi=last)
+    start = ends[first - 1] if first else 0
+    point = next_spin * (ends[last] - (ends[first] - start))
+    return first, bisect(ends, point if point < start else point - start + ends[first], hi=last)

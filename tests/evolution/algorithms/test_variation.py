@@ -80,7 +80,7 @@ def test_ssga_mutates_at_its_rate_and_keeps_scores_with_their_genomes():
 
 def test_roulette_is_proportional_for_negative_scores_and_never_repeats():
     spins = (np.arange(200) + 0.5) / 200
-    picks = np.array([roulette([-10.0, -9, -7], spin, next_spin) for spin in spins for next_spin in spins])
+    picks = np.array([roulette(np.array([-10.0, -9, -7]), spin, next_spin) for spin in spins for next_spin in spins])
     assert np.bincount(picks[:, 0]) / len(picks) == pytest.approx(np.array([0.03, 1.03, 3.03]) / 4.09, abs=0.005)
     assert (picks[picks[:, 0] == 1, 1] == 2).mean() == pytest.approx(3.03 / 3.06, abs=0.005)
     assert (picks[:, 0] != picks[:, 1]).all()
