@@ -31,6 +31,7 @@ class Plot(pg.PlotWidget):
     def __init__(self, title: str = "", x: str = "", y: str = "", legend: bool = False) -> None:
         super().__init__(enableMenu=False)
         self._names = title, x, y
+        self.plotItem.titleLabel.updateMin = lambda: None  # or a long title pushes the data out of a narrow plot
         self.showGrid(x=False, y=True, alpha=0.12)
         self.plotItem.layout.setContentsMargins(4, 4, 12, 4)
         for side in ("left", "bottom"):
@@ -53,7 +54,6 @@ class Plot(pg.PlotWidget):
         self.setBackground(colours.surface)
         self.setAccessibleName(title or y)
         self.setTitle(plain(title) or None, color=colours.text, size=size, bold=True)
-        self.plotItem.titleLabel.setMinimumWidth(1)  # or a long title pushes the data out of a narrow plot
         for side, name in (("bottom", x), ("left", y)):
             axis = self.getAxis(side)
             axis.setPen(colours.border)

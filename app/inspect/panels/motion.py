@@ -14,7 +14,7 @@ from sim.lander.craft import NOZZLES
 from sim.lander.task import STAGES, STATES, LanderTask
 
 CURVES = {
-    "bonuses": ("Stage bonuses so far", [stage.lower() for stage in STAGES]),
+    "bonuses": ("Stage bonuses", [stage.lower() for stage in STAGES]),
     "velocity": ("Velocity (m/s)", ["right", "up"]),
     "acceleration": ("Acceleration (m/s²)", ["right", "up"]),
 }
@@ -26,13 +26,13 @@ class MotionPanel(Panel):
 
     def __init__(self, inspection: Inspection) -> None:
         super().__init__(inspection)
-        self.timeline = TimePlot(inspection.clock, "Thrusters and states")
+        self.timeline = TimePlot(inspection.clock, "Timeline")
         self.plots = [self.timeline, *(TimePlot(inspection.clock, title) for title, _ in CURVES.values())]
         self.keys = [Key() for _ in self.plots]
         for plot in self.plots[1:]:
             plot.setXLink(self.timeline)
         cells = [column((plot, 1), key, gap=0) for plot, key in zip(self.plots, self.keys, strict=True)]
-        self.setLayout(row(*zip(cells, (6, 6, 5, 5), strict=True), margin=4, gap=0))
+        self.setLayout(row(*zip(cells, (7, 6, 5, 6), strict=True), margin=4, gap=0))
 
     def clear(self) -> None:
         for plot in self.plots:

@@ -23,7 +23,7 @@ MOST_STARTS = 100
 MOMENT = 2.0  # s: when a shove or the like comes, unless the user says otherwise
 OWN, EVERY = "This controller", "Every treatment"
 FIRST_TREATMENT = 2  # its place among the subjects
-BOX_WIDTH = 16  # characters
+BOX_WIDTH = 10  # characters
 
 
 class RobustnessPanel(ComputingPanel):
@@ -45,7 +45,7 @@ class RobustnessPanel(ComputingPanel):
         named(self.starts, "Starts", "How many starts each value is tried from. They are the same for every value.")
         self.open = icon_button("open", "Test a study's champions…", self._ask_for_study)
         self.curves = Curves()
-        controls = row(self.knob, self.when, self.starts, self.subject, self.open, (self.working, 1), gap=6)
+        controls = row((self.knob, 4), self.when, self.starts, (self.subject, 3), self.open, (self.working, 5), gap=6)
         self.setLayout(column(controls, (self.curves, 1), margin=4, gap=2))
         for number in (self.when, self.starts):
             number.setKeyboardTracking(False)

@@ -136,6 +136,13 @@ def test_a_flight_is_shown_with_its_ghost(opening, drawn, pilot):
     assert ghost[-1] == panel.inspection.ghost.extras["stage_1"]
 
 
+def test_a_long_title_leaves_a_plots_data_in_view(opening, pilot):
+    plot = opening(pilot, "This flight").timeline
+    plot.set_names("A title that is far wider than the plot beneath it")
+    plot.grab()
+    assert plot.getViewBox().sceneBoundingRect().right() <= plot.width()
+
+
 def test_many_starts_follow_a_fault_and_replay_on_a_click(opening, drawn, click_at, pixels, pilot):
     panel = opening(replace(pilot, task=pilot.task.replace(steps=400)), "Many starts")
     assert len(curves(panel.paths)) == 21  # and the pad

@@ -9,7 +9,8 @@ from tests.evolution.analysis import examples
 
 
 @pytest.fixture
-def panel(opening, pilot):
+def panel(opening, pilot, monkeypatch):
+    monkeypatch.setattr("sim.workers.core_count", lambda: 1)  # each process for Gymnasium takes seconds to start
     return opening(replace(pilot, task=pilot.task.replace(steps=300)), "Robustness")
 
 
