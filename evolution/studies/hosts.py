@@ -63,7 +63,7 @@ class Cores:
     def submit(self, job: Job, rank: int, among: int) -> Future[Slice]:
         cores = self.count // among + (rank < self.count % among)
         # Reference engines start processes of their own.
-        if among > 1 and treatment_of(job.settings).task.engine == FAST and self._processes_ready():
+        if among > 1 and treatment_of(job.settings).task.engine == FAST and rank < self._ready_processes(among):
             try:
                 return self._processes.submit(_work_in_process, job, cores)
             except BrokenExecutor:
@@ -115,16 +115,17 @@ class Cores:
         self._spare.append(workers)
         return done
 
-    def _processes_ready(self) -> bool:
-        """Threads go on until they are, and for good if the processes cannot load a treatment, or die."""
+    def _ready_processes(self, runs: int) -> int:
+        """Threads go on until all are ready, and for good if they cannot load a treatment, or die."""
         if self._processes is None and monotonic() - self._began >= THREADS_FIRST:
             from loky import ProcessPoolExecutor
 
-            self._processes = ProcessPoolExecutor(self.count, initializer=_serve, initargs=(os.getpid(),))
+            self._processes = ProcessPoolExecutor(runs, initializer=_serve, initargs=(os.getpid(),))
             self._greetings = [
-                self._processes.submit(_load, list(self._settings), loaded_plugins()) for _ in range(self.count)
+                self._processes.submit(_load, list(self._settings), loaded_plugins()) for _ in range(runs)
             ]
-        return bool(self._greetings) and all(each.done() and not each.exception() for each in self._greetings)
+        ready = all(each.done() and not each.exception() for each in self._greetings)
+        return len(self._greetings) if ready else 0
 
 
 def _serve(parent: int) -> None:

@@ -66,11 +66,11 @@ def assert_undisturbed(study):
         assert np.all(study.champion(run).genome == best.genome)
 
 
-def until(condition, seconds=200):
+def until(condition, seconds=200, pause=0.05):
     deadline = monotonic() + seconds
     while not condition():
         assert monotonic() < deadline, "it never happened"
-        sleep(0.02)
+        sleep(pause)
 
 
 def all_advance(study):

@@ -23,9 +23,8 @@ def test_killed_and_resumed(tmp_path):
     for in_mid_save in (False, True):
         with Process(*EVOYARD, "resume", study.path, "--workers", 8, stderr=subprocess.DEVNULL):
             tiny.all_advance(study)
-            for _ in range(500_000 * in_mid_save):
-                if journal.exists():
-                    break
+            if in_mid_save:
+                tiny.until(journal.exists, pause=0.0005)
         assert {run.status.value for run in study.runs()} == {"waiting"}
     extend_study(study.path, generations=min(run.generations for run in study.runs()) + 2)
     Runner(study.path, workers=1).run()

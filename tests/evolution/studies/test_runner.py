@@ -165,8 +165,9 @@ def test_many_runs_move_to_processes_and_survive_the_death_of_one(endless, monke
     monkeypatch.setattr(hosts, "THREADS_FIRST", 0)
     monkeypatch.setattr(hosts.Cores, "result", spy)
     monkeypatch.setattr(slices, "advance", lambda *arguments: threading.Event().wait(0.2) or advance(*arguments))
-    with running(endless, workers=2):
+    with running(endless, workers=4):
         tiny.until(lambda: sum(in_process) > 4)
+        assert len(set(workers()) - others) == 2  # one for each run, however many cores there are
         (set(workers()) - others).pop().kill()
         tiny.until(lambda: not any(in_process[-4:]))
     assert statuses(endless) == ["waiting", "waiting"]
