@@ -1,0 +1,1 @@
+"""Each module measures a claim of the manual: `scripts/benchmark NAME`."""
