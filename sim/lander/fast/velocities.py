@@ -54,7 +54,9 @@ from sim.lanes import (
 STRIDES = 16  # with 12, outcomes agree with Gymnasium's a point less often; with 180, a point more
 STRIDE = VELOCITY_ITERATIONS / STRIDES  # of Box2D's iterations
 UNBOUNDED = 1e9
-MOTOR_SOFTNESS = 0.06  # rad/s per N m s: in flight, 180 iterations leave 0.35% of a motor's error
+# Even in flight Box2D leaves a share R = (1 - HINGE_INERTIA K)^179 of the motors' errors, where K is the two hinges'
+# response to impulses. Adding K R / (1 - R) to K does the same. These are its entries at the start of an episode.
+OWN_SOFTNESS, MUTUAL_SOFTNESS = 0.0469, 0.0142
 
 # Each body's momentum for a unit of spin about the pivot (x, then y), its inverse inertia about the pivot, and the
 # columns of the inverse mass that is left to the pivot when the bodies spin freely.
@@ -158,9 +160,9 @@ def _fly(world: World, velocity: Velocity, chosen: Mask) -> Velocity:
     held = world.legs[0].stop < 0.0, world.legs[1].stop < 0.0
     right_error = where(held[0], 0.0, MOTOR_SPEED) - dot(_hinge(0), spins)
     left_error = where(held[1], 0.0, MOTOR_SPEED) - dot(_hinge(1), spins)
-    right_right = dot(_hinge(0), right.spins) + where(held[0], 0.0, MOTOR_SOFTNESS)
-    left_left = dot(_hinge(1), left.spins) + where(held[1], 0.0, MOTOR_SOFTNESS)
-    mutual = dot(_hinge(0), left.spins)
+    right_right = dot(_hinge(0), right.spins) + where(held[0], 0.0, OWN_SOFTNESS)
+    left_left = dot(_hinge(1), left.spins) + where(held[1], 0.0, OWN_SOFTNESS)
+    mutual = dot(_hinge(0), left.spins) + where(held[0] | held[1], 0.0, MUTUAL_SOFTNESS)
     scale = 1 / (right_right * left_left - mutual * mutual)
     changes = (
         (left_left * right_error - mutual * left_error) * scale,
