@@ -20,8 +20,10 @@ from tests.evolution.tiny import EVOYARD, Process
 def test_killed_and_resumed(tmp_path):
     study = create_study(tmp_path / "s.study", tiny.every_algorithm(tiny.ENDLESS))
     journal = tmp_path / "s.study-journal"
+    # Imports crawl while runs with such short episodes hold the GIL, so they come first.
+    evoyard = [sys.executable, "-c", "import cmaes, neat, main; main.main()"]
     for in_mid_save in (False, True):
-        with Process(*EVOYARD, "resume", study.path, "--workers", 8, stderr=subprocess.DEVNULL):
+        with Process(*evoyard, "resume", study.path, "--workers", 8, stderr=subprocess.DEVNULL, cwd=tiny.ROOT):
             tiny.all_advance(study)
             if in_mid_save:
                 tiny.until(journal.exists, pause=0.0005)
@@ -83,7 +85,9 @@ def test_run_on_a_scheduler_that_loses_a_worker_and_then_goes(tmp_path, monkeypa
     with ExitStack() as stack:
         scheduler = stack.enter_context(Process(*dask, "scheduler", "--port", 0, *local, **quiet))
         workers = [
-            stack.enter_context(Process(*dask, "worker", "--nthreads", 3, "--no-nanny", *local, **quiet))
+            stack.enter_context(
+                Process(*dask, "worker", "--nthreads", 3, "--no-nanny", "--preload", "cmaes", *local, **quiet)
+            )
             for _ in range(2)
         ]
         tiny.until(lambda: card.exists() and card.read_text().rstrip().endswith("}"))
