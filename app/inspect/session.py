@@ -122,7 +122,7 @@ class Inspection(QObject):
         self.compare(self._on_other_engine(), both_engines=True)
 
     def set_knobs(self, values: Mapping[str, float], step: int = 0) -> None:
-        """Like `change`, but a knob that is put back to what it would be anyway loses its change."""
+        """Set knobs from a step on. One that is put back to what it would be anyway loses its change."""
         assert self.controller
         knobs = self.controller.task.knobs
         changes = [change for change in self.changes if change.knob not in values or change.step != step]
@@ -131,10 +131,6 @@ class Inspection(QObject):
                 changes.append(Change(knob=knob, value=value, step=step))
         if set(changes) != set(self.changes):
             self.set_case(Case(seed=self.undisturbed.seed, changes=tuple(changes)))
-
-    def change(self, *changes: Change) -> None:
-        """Add changes. One to the same knob at the same step replaces the earlier one."""
-        self.set_case(Case(seed=self.undisturbed.seed, changes=self.changes).changed(*changes))
 
     def remove(self, *changes: Change) -> None:
         gone = set(changes)
