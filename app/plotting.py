@@ -37,6 +37,7 @@ class Plot(pg.PlotWidget):
         for side in ("left", "bottom"):
             self.getAxis(side).enableAutoSIPrefix(False)
             self.getAxis(side).setStyle(maxTickLevel=1, maxTextLevel=1)
+        self.getAxis("bottom").setStyle(textFillLimits=[(0, 0.4)])  # minor ticks get numbers only if there is room
         if legend:
             self.addLegend(offset=(-8, 8), verSpacing=-4)
         self._restyle()

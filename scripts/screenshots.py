@@ -59,7 +59,6 @@ def main() -> None:
         window.start(study_design())
         wait_until(lambda: not window.hosting)
         window.watch.table.selectRow(len(window.watch.table.runs) - 1)
-        window.watch.file.hide()  # a scratch folder
         for page in ("watch", "results"):
             photograph(window, page, folder)
         window.close()

@@ -11,8 +11,10 @@ from PySide6.QtWidgets import QListWidget, QMenu, QPushButton, QWidget
 
 from app import dialogs
 from app.design.cost import Cost
+from app.design.papers import CUSTOM, paper_treatments, recognise
 from app.design.plan import Plan
 from app.forms.draft import TreatmentDraft
+from app.forms.editors import Choice
 from app.forms.form import TreatmentForm
 from app.forms.row import ShortRow
 from app.notice import Notice
@@ -44,6 +46,7 @@ class DesignPage(QWidget):
         self.add = icon_button("add", "Add a treatment", lambda: self._select(self.plan.add(self.draft)))
         self.copy = icon_button("copy", "Duplicate it", lambda: self._select(self.plan.duplicate(self.draft)))
         self.remove = icon_button("remove", "Remove it", self._remove)
+        self.paper = Choice(self._pick, {title: title for title in paper_treatments()}, "Treatment")
         self.form, self.cost = TreatmentForm(), Cost()
         self.rows: dict[str, ShortRow] = {}
         self._rows = column(gap=4)
@@ -59,7 +62,10 @@ class DesignPage(QWidget):
         opener = button("Open…", self.ask_to_open, "open", "Open a design that was saved as TOML")
         saver = button("Save…", self.ask_to_save, "save", "Save this design as TOML (Ctrl+S)")
         header = row(label("Design", "title"), (self.about, 1), self.presets, opener, saver, gap=10)
-        self.setLayout(column(header, (row(self._side, (self.form, 1)), 1), margin=12))
+        advice = Line("hint")
+        advice.setText("Pick one from the papers, then change or sweep anything below.")
+        picker = panel(row(label("Treatment", "heading"), self.paper, (advice, 1), margin=10, gap=16), "card")
+        self.setLayout(column(header, (row(self._side, (column(picker, (self.form, 1)), 1)), 1), margin=12))
 
         self.form.edited.connect(self._refresh)
         self.list.currentRowChanged.connect(self._show_treatment)
@@ -150,7 +156,16 @@ class DesignPage(QWidget):
 
     def _show_treatment(self, index: int) -> None:
         if 0 <= index < self.list.count() == len(self.plan.treatments):
-            self.form.show_draft(self.plan.treatments[index])
+            self.form.show_draft(self.draft)
+            self._name_treatment()
+
+    def _name_treatment(self) -> None:
+        title = CUSTOM if self.draft.sweeps else recognise(self.draft.settings)
+        self.paper.offer({each: each for each in (*paper_treatments(), title)}, title)
+
+    def _pick(self, title: str) -> None:
+        if title != CUSTOM:
+            self._select(self.plan.exchange(self.draft, paper_treatments()[title]))
 
     def _remove(self) -> None:
         index = self.list.currentRow()
@@ -168,4 +183,5 @@ class DesignPage(QWidget):
             item.setToolTip(plain(next(iter(draft.errors.values()), draft.settings.name)))
             item.setForeground(QColor(theme.colours.bad if draft.errors else theme.colours.text))
         self.remove.setEnabled(len(self.plan.treatments) > 1)
+        self._name_treatment()
         self.cost.show_plan(self.plan)

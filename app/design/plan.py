@@ -41,6 +41,14 @@ class Plan:
         copy = draft.settings.replace(name=self._free_name(draft.settings.name[:NAME_LENGTH]))
         return self._insert(TreatmentDraft(copy, draft.sweeps.values()), self.treatments.index(draft) + 1)
 
+    def exchange(self, draft: TreatmentDraft, new: Treatment) -> TreatmentDraft:
+        """Put another treatment in a draft's place. On the same task, a budget in generations stays."""
+        old, index = draft.settings, self.treatments.index(draft)
+        del self.treatments[index]
+        if old.task.kind == new.task.kind and old.generations:
+            new = new.with_generations(old.generations)
+        return self._insert(TreatmentDraft(new.replace(name=self._free_name(new.name))), index)
+
     def _insert(self, draft: TreatmentDraft, index: int) -> TreatmentDraft:
         self.treatments.insert(index, draft)
         return draft

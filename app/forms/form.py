@@ -1,7 +1,7 @@
 """A treatment's settings as a scrolling list of cards, one for each of its main parts."""
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
 
 from app.forms.draft import TreatmentDraft
@@ -39,11 +39,17 @@ class TreatmentForm(QScrollArea):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._fit()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
         if self._narrow != self._is_narrow():
             QTimer.singleShot(0, self, self._rebuild)  # not while Qt is laying out the rows that this replaces
 
     def _is_narrow(self) -> bool:
-        return self.width() < ROOMY * self.fontMetrics().height()
+        return self.isVisible() and self.width() < ROOMY * self.fontMetrics().height()
 
     def _rebuild(self) -> None:
         self._shape, self._narrow = None, self._is_narrow()

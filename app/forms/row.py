@@ -83,6 +83,7 @@ class FieldRow(ShortRow):
     def _arrange(self, line: int) -> None:
         field = self.field
         self.values = Text(self._type)
+        self.values.hide()
         self.values.setAccessibleName(f"Values of {field.label.lower()}")
         self.badge = label(role="badge")
         self.badge.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)

@@ -58,12 +58,10 @@ class LiveChart(QWidget):
         self.plot = Plot()
         self.key = label(role="hint")
         self.key.setTextFormat(Qt.TextFormat.RichText)
-        self.plot.getAxis("bottom").setStyle(textFillLimits=[(0, 0.55)])
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setMinimumSize(120, 90)
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.setCursor(Qt.CursorShape.CrossCursor)
-        self.plot.getAxis("bottom").setTickDensity(0.6)
         self.plot.scene().sigMouseClicked.connect(self._click)
         self.setLayout(column(row((self.title, 1), self.key, gap=2), (self.plot, 1), gap=0))
         self._lines: dict[object, tuple[pg.PlotCurveItem, Band]] = {}

@@ -16,7 +16,7 @@ STAGE_BONUSES = tuple(f"mean_stage_{stage}" for stage in range(1, 5))
 NAMES = {  # of each plot that has several metrics, and then of each of them
     "best_fitness": ("Fitness", "best", "mean"),
     "mean_stage_1": ("Stage bonuses", "1", "2", "3", "4"),
-    "nodes": ("Network size", "nodes", "links"),
+    "nodes": ("Network", "nodes", "links"),
 }
 # In order of interest, by the metric whose presence calls for each. Every run records tiebreaks, if only as 0.
 CHARTS: dict[str, Chart] = {

@@ -17,7 +17,7 @@ from app.watch.best import Best
 from app.watch.plots import Plots
 from app.watch.runs import RunTable
 from app.watch.session import Watching
-from app.widgets import GAP, Line, button, column, configured, empty_state, icon_button, label, panel, row
+from app.widgets import GAP, Line, button, column, configured, empty_state, icon_button, label, panel, plain, row
 from evolution.studies.rows import RunInfo, Status
 from evolution.studies.runner import Runner
 from evolution.studies.study import Study
@@ -117,7 +117,8 @@ class WatchPage(QWidget):
         self.plots.forget_study()
         self.tabs.setCurrentIndex(0)
         self.title.setText(study.title)
-        self.file.setText(str(study.path))
+        self.file.setText(study.path.name)
+        self.file.setToolTip(plain(f"Saved in {study.path.parent}"))
         self._pages.setCurrentIndex(1)
         self._show_state()
 

@@ -95,6 +95,16 @@ def test_only_parts_that_work_together_are_offered(page, user):
     assert (treatment.algorithm.kind, treatment.generations, treatment.episodes) == ("neat", 7, 0)
 
 
+def test_a_papers_treatment_is_one_choice_and_is_recognised(page, user):
+    assert page.paper.currentText().startswith("Quadruped: Lexicase")
+    user.type(page.form.rows["generations"].editor, "70")
+    user.choose(page.paper, "Quadruped: Oscillating")
+    (chosen,) = page.plan.design().treatments
+    assert (chosen.cases.kind, chosen.algorithm.selection.kind, chosen.generations) == ("oscillating", "tournament", 70)
+    user.type(page.form.rows["cases.period"].editor, "50")
+    assert page.paper.currentText() == "Custom"
+
+
 def test_the_wheel_changes_no_value(page):
     box = page.form.rows["task.engine"].editor
     box.setFocus()

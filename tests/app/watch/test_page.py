@@ -79,6 +79,8 @@ def test_plots_show_each_treatment_in_its_colour_beside_a_moving_champion(user, 
     user.wait(lambda: pixels.changed(grouped, pixels(plot)) > 0.05)
     page.plots.legend.item(1).setCheckState(Qt.CheckState.Unchecked)
     user.wait(lambda: titles(page)[0] == "Fitness (m)" and pixels.count(plot, theme.series(0), 50) > 100)
+    best = page.watching.reading.curves["best_fitness"]["<b>x"].each
+    assert plot.viewRange()[1][0] <= best.min() < best.max() <= plot.viewRange()[1][1]
     user.choose(page.plots.axis, "Episodes")
     user.wait(lambda: plot.viewRange()[0][1] >= 12 * 8 * 2)
 
@@ -90,7 +92,7 @@ def test_plots_show_each_treatment_in_its_colour_beside_a_moving_champion(user, 
 
 def test_a_lander_study_gets_its_own_plots_with_stage_changes_marked(finish, tiny):
     page = finish(tiny(9, task={"kind": "lander"}, algorithm={"kind": "neat", "population": 10}))
-    assert titles(page) == ["Fitness", "Landing rate", "Stage bonuses", "Diversity", "Species", "Network size"]
+    assert titles(page) == ["Fitness", "Landing rate", "Stage bonuses", "Diversity", "Species", "Network"]
     marks = [item.value() for item in page.plots.charts[0].plot.items() if isinstance(item, pg.InfiniteLine)]
     assert sorted(marks) == [4, 7]
 
