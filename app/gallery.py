@@ -52,7 +52,7 @@ class Gallery(QWidget):
     def __init__(self, notice: Notice) -> None:
         super().__init__()
         self._notice = notice
-        self.stage = Best()
+        self.stage = Best("Loading…")
         self.demos = {name: self._demo(name) for name in _wall_first(preset_names()) if name.endswith("-demo")}
         self.studies = {path.stem: self._study(path) for path in sorted(RESULTS.glob("*.study"))}
         self.champions: dict[str, QPushButton] = {}

@@ -3,11 +3,11 @@
 from time import monotonic
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QStackedLayout
 
 from app.inspect.preview import Preview
 from app.jobs import Jobs
-from app.widgets import Line, button, column, row
+from app.widgets import Line, button, column, empty_state, panel, row
 from evolution.latest import current_best
 from evolution.studies.rows import RunInfo, Status
 from evolution.studies.study import Study
@@ -29,15 +29,16 @@ class Best(QFrame):
 
     inspect_asked = Signal(Controller)
 
-    def __init__(self) -> None:
+    def __init__(self, waiting: str) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self.heading, self.name = Line("heading"), Line("hint")
         self.preview = Preview()
         self.inspect = button("Inspect", self._ask, "inspect", "Look inside this controller, and perturb it")
         header = row((column(self.heading, self.name, gap=0), 1), self.inspect)
-        self.setLayout(column(header, (self.preview, 1), margin=10))
-        self.inspect.setEnabled(False)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(empty_state("", waiting))
+        self._pages.addWidget(panel(column(header, (self.preview, 1), margin=10)))
         self.jobs = Jobs(self, cores=1)
         self._shown: tuple[Study, RunInfo] | None = None
         self._since, self._turn = 0.0, FIRST_TURN
@@ -50,12 +51,18 @@ class Best(QFrame):
         if controller:
             self.heading.setText(heading)
             self.name.setText(controller.name)
-            self.inspect.setEnabled(True)
+            self._pages.setCurrentIndex(1)
             self.preview.show_controller(controller)
             self.preview.inspection.clock.seek(0)
 
+    def clear(self) -> None:
+        self.jobs.cancel()
+        self._pages.setCurrentIndex(0)
+        self._shown = None
+
     def follow(self, study: Study, run: RunInfo) -> None:
         if not run.generations:
+            self.clear()
             return
         running = run.status is Status.RUNNING
         if self._shown and self._shown[0] is study and self._shown[1].id == run.id:

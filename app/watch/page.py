@@ -54,8 +54,8 @@ class WatchPage(QWidget):
             order.__name__: icon_button(icon, tip, partial(self._order, order))
             for order, (icon, tip, _) in ORDERS.items()
         }
-        self.plots, self.table, self.best, self.tabs = Plots(), RunTable(), Best(), QTabWidget()
-        self.explainer = Explainer()
+        self.plots, self.table, self.tabs, self.explainer = Plots(), RunTable(), QTabWidget(), Explainer()
+        self.best = Best("The run's best controller appears here after its first generation.")
         self._pages = QStackedLayout(self)
         self._pages.addWidget(
             empty_state(
@@ -115,6 +115,7 @@ class WatchPage(QWidget):
         self._jobs.cancel()
         self.table.show_runs((), [])
         self.plots.forget_study()
+        self.best.clear()
         self.tabs.setCurrentIndex(0)
         self.title.setText(study.title)
         self.file.setText(study.path.name)

@@ -57,7 +57,9 @@ class Plots(QWidget):
 
     def forget_study(self) -> None:
         self.view = replace(self.view, hidden=frozenset(), chosen={})
-        self._legend_look = None
+        self._legend_look, self._count, self._due = None, 0, []
+        for widget in (self.legend, *self.charts):
+            widget.hide()
 
     def show_reading(self, reading: Reading, task: Task | None, in_turn: bool) -> None:
         """While the cores are busy, draw the plots `in_turn`, so that the window never waits for all of them."""
