@@ -157,7 +157,7 @@ def launch(qtbot, user, kernels, monkeypatch):
         return window
 
     yield launch
-    for window in opened:
+    for window in filter(isValid, opened):
         window.hide()
         window.shutdown()
         window.deleteLater()

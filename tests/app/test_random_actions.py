@@ -57,6 +57,7 @@ class Monkey:
 
     def reopen(self):
         if self.window.close():
+            self.window.deleteLater()
             self.window = self.launch()
 
     def any_file(self):
