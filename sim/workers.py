@@ -15,6 +15,13 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def kill(pool: Any) -> None:
+    """End a loky pool at once. Its feeder thread would wait for ever on a full pipe, unless the far end is closed."""
+    calls = pool._call_queue
+    pool.shutdown(kill_workers=True)
+    calls._reader.close()
+
+
 class Workers:
     """Use it in a `with` block, which ends every thread and process that it started.
 
@@ -48,7 +55,7 @@ class Workers:
         if threads := vars(self).pop("threads", None):
             threads.shutdown(cancel_futures=True)
         if processes := vars(self).pop("processes", None):
-            processes.shutdown(kill_workers=True)
+            kill(processes)
 
     def __enter__(self) -> Self:
         return self

@@ -14,7 +14,7 @@ from evolution.plugins import loaded_plugins, require_plugins
 from evolution.studies.slices import Job, Slice, load_plugins, treatment_of, work
 from sim.errors import UserError
 from sim.task import FAST
-from sim.workers import Workers, core_count
+from sim.workers import Workers, core_count, kill
 
 MAX_WORKERS = 1_024
 THREADS_FIRST = 10.0  # s. Processes scale further than threads, but take too long to start for a short study.
@@ -87,7 +87,7 @@ class Cores:
         for future in list(self._drops):
             self.drop(future)
         if self._processes:
-            self._processes.shutdown(kill_workers=True)
+            kill(self._processes)
         self._threads.shutdown(cancel_futures=True)
         for workers in self._spare:
             workers.close()

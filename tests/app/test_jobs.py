@@ -1,4 +1,5 @@
 import threading
+import time
 
 import pytest
 
@@ -55,3 +56,14 @@ def test_shutdown_cancels_work_under_way(qtbot, jobs):
     jobs.shutdown()
     qtbot.waitUntil(lambda: not jobs.busy)
     assert results == []
+
+
+def test_shutdown_leaves_no_thread_feeding_a_busy_process(qtbot, jobs):
+    def overfill(workers):
+        futures = [workers.processes.submit(time.sleep, 60), workers.processes.submit(len, bytes(10**6))]
+        workers.gather(futures, lambda: 0.0)
+
+    with qtbot.waitSignal(jobs.progress):
+        jobs.submit(overfill, print)
+    jobs.shutdown()
+    qtbot.waitUntil(lambda: not any("Feeder" in thread.name for thread in threading.enumerate()))
