@@ -110,6 +110,7 @@ class Theme(QObject):
         font = QFont(self._desktop_font)
         size = font.pointSizeF() * (LARGE_TYPE if large else 1)
         font.setPointSizeF(size)
+        app.setStyleSheet("")  # replacing a sheet takes twice as long as removing it and setting another
         app.setFont(font)
         app.setPalette(self._palette())
         sizes = {"small": f"{0.88 * size:.1f}pt", "heading": f"{1.1 * size:.1f}pt", "title": f"{1.5 * size:.1f}pt"}
