@@ -1,11 +1,9 @@
 """The unit of work. However a run is cut into calls, and on however many workers, its history is the same."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
 from math import inf
-from threading import Lock
 from time import monotonic
 from typing import Any, NamedTuple
 
@@ -49,23 +47,23 @@ def advance(
     deadline, budget = monotonic() + until.seconds, treatment.total_generations
     last = budget if until.generation is None else until.generation
     records, champions = [], []
-    with _one_blas_thread():
-        if checkpoint is None:
-            run = Run.begin(treatment, seed, replicate, workers)
-        else:
-            run = Run.load(treatment, checkpoint, workers)
-            run.ledger.seed, run.ledger.replicate = seed, replicate  # a branch may have its own
-        while run.ledger.generation < last:
-            record, champion = run.step()
-            records.append(record)
-            if champion:
-                champions.append(champion)
-            if monotonic() >= deadline:
-                break
-        checkpoint = run.save()
-        if records and run.ledger.generation == last >= budget and not champion:
-            # After saving, so that a run which is extended later has the records of one that never stopped.
-            champions.append(run.validate())
+    one_blas_thread()
+    if checkpoint is None:
+        run = Run.begin(treatment, seed, replicate, workers)
+    else:
+        run = Run.load(treatment, checkpoint, workers)
+        run.ledger.seed, run.ledger.replicate = seed, replicate  # a branch may have its own
+    while run.ledger.generation < last:
+        record, champion = run.step()
+        records.append(record)
+        if champion:
+            champions.append(champion)
+        if monotonic() >= deadline:
+            break
+    checkpoint = run.save()
+    if records and run.ledger.generation == last >= budget and not champion:
+        # After saving, so that a run which is extended later has the records of one that never stopped.
+        champions.append(run.validate())
     return Advanced(checkpoint, records, champions)
 
 
@@ -89,21 +87,13 @@ def branch(old: Treatment, new: Treatment, checkpoint: bytes) -> bytes:
     return run.save()
 
 
-_blas_lock, _blas_users = Lock(), list[Any]()
+def one_blas_thread() -> AbstractContextManager[object]:
+    """BLAS threads would fight the engine's, and round differently by their number.
 
-
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    """BLAS threads would fight the engine's, and round differently by their number. The limit is process-wide."""
-    with _blas_lock:
-        _blas_users.append(_blas_users[0] if _blas_users else _blas().limit(limits=1))
-    try:
-        yield
-    finally:
-        with _blas_lock:
-            limit = _blas_users.pop()
-            if not _blas_users:
-                limit.restore_original_limits()
+    The limit holds at once, for the whole process. Only the caller that outlasts every run may lift it, by using the
+    result in a `with`: threadpoolctl obeys one thread at a time.
+    """
+    return _blas().limit(limits=1)
 
 
 @cache

@@ -104,10 +104,10 @@ class Task(Part):
     def simulator(self) -> "Simulator":
         raise NotImplementedError
 
-    def check(self, case: Case) -> None:
-        """Refuse a case that this task cannot run."""
+    def check(self, *cases: Case) -> None:
+        """Refuse cases that this task cannot run."""
         knobs = self.knobs
-        for change in case.changes:
+        for change in (change for case in cases for change in case.changes):
             if (knob := knobs.get(change.knob)) is None:
                 raise UserError(
                     f'The {self.kind} task has no "{change.knob}". Did you mean "{nearest(change.knob, list(knobs))}"?'

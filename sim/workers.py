@@ -1,9 +1,12 @@
 """The cores that one caller may use: threads for compiled engines, processes for those that hold the GIL."""
 
 import os
+import signal
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Executor, Future, ThreadPoolExecutor, wait
 from functools import cached_property
+from threading import Thread
+from time import sleep
 from typing import Any, Self, TypeVar
 
 T = TypeVar("T")
@@ -20,6 +23,24 @@ def kill(pool: Any) -> None:
     calls = pool._call_queue
     pool.shutdown(kill_workers=True)
     calls._reader.close()
+
+
+def process_pool(count: int) -> Any:
+    from loky import ProcessPoolExecutor  # unlike the standard pool, it does not run the user's script again
+
+    return ProcessPoolExecutor(count, initializer=_serve, initargs=(os.getpid(),))
+
+
+def _serve(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it."""
+
+    def follow() -> None:
+        while os.getppid() == parent:
+            sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=follow, daemon=True).start()
 
 
 class Workers:
@@ -39,9 +60,7 @@ class Workers:
 
     @cached_property
     def processes(self) -> Any:
-        from loky import ProcessPoolExecutor  # unlike the standard pool, it does not run the user's script again
-
-        return ProcessPoolExecutor(self.count)
+        return process_pool(self.count)
 
     def gather(self, futures: Sequence[Future[T]], progress: Callable[[], float]) -> list[T]:
         while (waited := wait(futures, WATCH_INTERVAL, FIRST_EXCEPTION)).not_done:

@@ -1,20 +1,18 @@
 """Where slices run: this machine's cores, or a Dask cluster."""
 
 import logging
-import os
-import signal
 from collections.abc import Iterable
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
-from threading import Event, Thread
-from time import monotonic, sleep
+from threading import Event
+from time import monotonic
 from typing import Any, Protocol
 
 from evolution.plugins import loaded_plugins, require_plugins
 from evolution.studies.slices import Job, Slice, load_plugins, treatment_of, work
 from sim.errors import UserError
 from sim.task import FAST
-from sim.workers import Workers, core_count, kill
+from sim.workers import Workers, core_count, kill, process_pool
 
 MAX_WORKERS = 1_024
 THREADS_FIRST = 10.0  # s. Processes scale further than threads, but take too long to start for a short study.
@@ -118,26 +116,12 @@ class Cores:
     def _ready_processes(self, runs: int) -> int:
         """Threads go on until all are ready, and for good if they cannot load a treatment, or die."""
         if self._processes is None and monotonic() - self._began >= THREADS_FIRST:
-            from loky import ProcessPoolExecutor
-
-            self._processes = ProcessPoolExecutor(runs, initializer=_serve, initargs=(os.getpid(),))
+            self._processes = process_pool(runs)
             self._greetings = [
                 self._processes.submit(_load, list(self._settings), loaded_plugins()) for _ in range(runs)
             ]
         ready = all(each.done() and not each.exception() for each in self._greetings)
         return len(self._greetings) if ready else 0
-
-
-def _serve(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
-
-    def follow() -> None:
-        while os.getppid() == parent:
-            sleep(1)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Thread(target=follow, daemon=True).start()
 
 
 def _load(settings: list[str], plugins: list[str]) -> None:

@@ -10,6 +10,7 @@ from math import inf
 from pathlib import Path
 from time import monotonic, sleep
 
+from evolution.advance import one_blas_thread
 from evolution.plugins import loaded_plugins, require_plugins
 from evolution.studies.database import check_integrity
 from evolution.studies.environment import check_can_continue, physics
@@ -90,6 +91,7 @@ class Runner:
         with ExitStack() as stack:
             stack.callback(setattr, self, "_stopping", False)
             stack.enter_context(sole_writer(self.study.path))
+            stack.enter_context(one_blas_thread())
             check_integrity(self.study.path)
             self._runs = {run.id: run for run in self.study.runs()}
             self._flights: dict[Future[Slice], Flight] = {}

@@ -116,6 +116,11 @@ class Rnn(Recurrent, kind="rnn", title="RNN"):
     """Layers that see their own last output (Akinci and Philippides 2019)."""
 
     gates = 1
+    activation: Activation = setting(
+        "tanh",
+        source=EVOYARD,
+        help="What each unit does to its sum. The paper has relu, but at its weights' size that loop overflows.",
+    )
 
 
 class Lstm(Recurrent, kind="lstm", title="LSTM"):

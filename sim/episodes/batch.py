@@ -65,6 +65,7 @@ def new_crew(simulator: Simulator, batch: Batch, packed: Packed) -> Crew:
 def new_batch(
     task: Task, simulator: Simulator, packed: Packed, cases: Sequence[Case], record: bool, fork: bool
 ) -> Batch:
+    task.check(*cases)
     knobs, frame, genomes = task.knobs, simulator.frame, len(packed.brains.starts)
     rows = frame.rows_of("knobs")
     states = np.zeros(len(cases), simulator.state.dtype())
@@ -78,7 +79,6 @@ def new_batch(
     changes: list[tuple[int, int, float]] = []
     plans = []
     for index, case in enumerate(cases):
-        task.check(case)
         plans.append(((case.seed or 0), len(changes), leaders[index], forks.get(leaders[index], -1)))
         # A momentary knob is put back first, so that a change in the very next step still counts.
         due = [(c.step + 1, rows[c.knob], knobs[c.knob].neutral) for c in case.changes if knobs[c.knob].momentary]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from math import ceil
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,7 +61,7 @@ def replay(task: Task, network: Network, genome: Genome, case: Case, workers: Wo
 
 def _with_sensors(frame: np.dtype[np.void], count: int) -> np.dtype[np.void]:
     """The same layout, showing only the sensors that the task's settings give to the controller."""
-    fields = dict(frame.fields or {})
+    fields: Any = dict(frame.fields or {})
     fields["sensors"] = (np.dtype((np.float32, (count,))), fields["sensors"][1])
     return np.dtype(fields)
 

@@ -18,7 +18,7 @@ def is_compiled(task: Task) -> bool:
 def prepare(task: Task, workers: Workers | None) -> None:
     task.require_engine()
     if not is_compiled(task):
-        with Workers(1, workers and workers.watch) as compiler:
+        with Workers(1, workers.watch if workers else None) as compiler:
             compiler.gather([compiler.processes.submit(_compile, task)], lambda: 0.0)
     _load(task)
 

@@ -49,7 +49,7 @@ def zeros(size: int) -> Any:
     return intrinsic(lambda _: (vector(size)(), lambda *call: vector(size).llvm()(None)))
 
 
-def _tile_addresses(context: Any, builder: Any, signature: Any, arguments: Any, stride: int) -> list[Any]:
+def _tile_addresses(stride: int, context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     data = builder.gep(data, [context.cast(builder, arguments[2], signature.args[2], types.intp)])
     starts = cgutils.unpack_tuple(builder, arguments[1])
@@ -62,7 +62,7 @@ def load_tile(_: Any, array: Any, starts: Any, offset: Any, like: Any) -> Any:
     """Consecutive floats from each start."""
 
     def generate(context: Any, builder: Any, *call: Any) -> Any:
-        addresses = _tile_addresses(context, builder, *call, stride=WIDTH)
+        addresses = _tile_addresses(WIDTH, context, builder, *call)
         parts = [builder.load(builder.bitcast(address, FLOATS.as_pointer()), align=4) for address in addresses]
         return cgutils.pack_array(builder, parts)
 
@@ -74,7 +74,7 @@ def repeat_tile(_: Any, array: Any, starts: Any, offset: Any, like: Any) -> Any:
     """The one float at each start, all through its share."""
 
     def generate(context: Any, builder: Any, *call: Any) -> Any:
-        floats = [builder.load(address) for address in _tile_addresses(context, builder, *call, stride=0)]
+        floats = [builder.load(address) for address in _tile_addresses(0, context, builder, *call)]
         return cgutils.pack_array(builder, [widen(context, builder, value, types.float32) for value in floats])
 
     return like(array, starts, offset, like), generate
@@ -83,7 +83,7 @@ def repeat_tile(_: Any, array: Any, starts: Any, offset: Any, like: Any) -> Any:
 @intrinsic
 def store_tile(_: Any, array: Any, starts: Any, offset: Any, tile: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        for part, address in enumerate(_tile_addresses(context, builder, signature, arguments, WIDTH)):
+        for part, address in enumerate(_tile_addresses(WIDTH, context, builder, signature, arguments)):
             builder.store(builder.extract_value(arguments[3], part), builder.bitcast(address, FLOATS.as_pointer()), 4)
         return context.get_dummy_value()
 

@@ -27,6 +27,7 @@ class Vector:
         def __neg__(self) -> Self: ...
 
         __sub__ = __add__
+        __abs__ = __neg__
         __truediv__ = __mul__
 
 

@@ -1,6 +1,7 @@
 """Joins the quadruped's kernels to the episode loop, and sets up its first state."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import atan2, cos, sin, sqrt
 from typing import Any
 
@@ -12,7 +13,7 @@ from sim.controllers.packing import Brains
 from sim.episodes.batch import Batch, Crew
 from sim.episodes.loop import run_episodes
 from sim.episodes.simulator import Reference, Simulator
-from sim.lanes import Memory, allocate, entry, kernel, opener
+from sim.lanes import Memory, allocate, entry, kernel, opener, splat
 from sim.quadruped.body import BODY_COUNT, EAR_MASS, EAR_SIZE, LEG_CORNERS, START_HEIGHT, Body
 from sim.quadruped.fast.collision import collide, note_wall
 from sim.quadruped.fast.dynamics import integrate, launch
@@ -51,7 +52,7 @@ def step_once(memory: Memory) -> None:
     """Move each lane's `State` by one step, under the torques that it holds."""
     world = open_world(memory)
     sense(world)
-    world.score.done = 0.0
+    world.score.done = splat(0.0)
     _move(world, memory)
 
 
@@ -67,19 +68,11 @@ class WallSimulator(Simulator):
         self.bodies = _standing(task.body)
 
     def start(self, cases: Sequence[Case], states: NDArray[np.void]) -> None:
-        states["constants"], states["bodies"] = self.constants, self.bodies
-        for case, bodies in zip(cases, states["bodies"], strict=True):
-            if case.seed is not None:
-                self._jitter(bodies, np.random.default_rng(case.seed))
-
-    def _jitter(self, bodies: NDArray[np.void], rng: np.random.Generator) -> None:
-        """Shift the whole robot, and turn it about the vertical."""
-        shift = rng.uniform(-1, 1, 3) * self.task.jitter_distance / sqrt(3)
-        turn = rng.uniform(-1, 1) * self.task.jitter_angle
-        bodies["position"] = (
-            bodies["position"] @ [[cos(turn), sin(turn), 0], [-sin(turn), cos(turn), 0], [0, 0, 1]] + shift
-        )
-        bodies["orientation"] = [_heading(2 * atan2(z, w) + turn) for w, _, _, z in bodies["orientation"]]
+        task = self.task
+        states["constants"], bodies = self.constants, states["bodies"]
+        for index, case in enumerate(cases):
+            jitter = (case.seed, task.jitter_distance, task.jitter_angle)
+            bodies[index] = self.bodies if case.seed is None else _jittered(task.body, *jitter)
 
     def leaders(self, cases: Sequence[Case]) -> list[int]:
         """Cases that differ only in the wall's height follow the tallest."""
@@ -105,6 +98,17 @@ def _heading(angle: float) -> tuple[float, float, float, float]:
     return cos(angle / 2), 0, 0, sin(angle / 2)
 
 
+@lru_cache(maxsize=1024)
+def _jittered(body: Body, seed: int, distance: float, angle: float) -> NDArray[np.void]:
+    """The whole robot shifted, and turned about the vertical."""
+    bodies, rng = _standing(body).copy(), np.random.default_rng(seed)
+    shift, turn = rng.uniform(-1, 1, 3) * distance / sqrt(3), rng.uniform(-1, 1) * angle
+    bodies["position"] = bodies["position"] @ [[cos(turn), sin(turn), 0], [-sin(turn), cos(turn), 0], [0, 0, 1]] + shift
+    bodies["orientation"] = [_heading(2 * atan2(z, w) + turn) for w, _, _, z in bodies["orientation"].tolist()]
+    return bodies
+
+
+@lru_cache(maxsize=64)
 def _standing(body: Body) -> NDArray[np.void]:
     """At rest in the air, with straight, level legs."""
     bodies = np.zeros(BODY_COUNT, RigidBody.dtype())

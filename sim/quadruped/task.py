@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from sim.episodes.simulator import Simulator
 
 MOTOR_KNOBS = tuple("motor_" + joint.replace(" ", "_") for joint in JOINTS)
-VALIDATION_WALLS = 20
 # Seeds of starts: each use has its own range, so that none meets another's.
 VALIDATION_SEEDS = 2**32
 TEST_SEEDS = 2**33
@@ -58,6 +57,9 @@ class WallTask(Task, kind="wall", title="Wall-crossing quadruped"):
         source=PAPER,
         advanced=True,
         help="How many even heights, or bearings, there are to train on.",
+    )
+    validation_starts: int = setting(
+        20, ge=1, le=1000, source=EVOYARD, advanced=True, help="How many jittered cases champions are chosen on."
     )
     steps: int = setting(
         1000, ge=1, le=20_000, source=PAPER, advanced=True, help="An episode's length, at 50 a second."
@@ -105,7 +107,7 @@ class WallTask(Task, kind="wall", title="Wall-crossing quadruped"):
         return [cases[i] for i in rng.choice(len(cases), count, replace=False).tolist()]
 
     def validation_cases(self) -> list[Case]:
-        return self._cases(min(self.walls, VALIDATION_WALLS), VALIDATION_SEEDS)
+        return self._cases(self.validation_starts, VALIDATION_SEEDS)
 
     def test_cases(self) -> list[Case]:
         return self._cases(self.walls, TEST_SEEDS)

@@ -78,7 +78,7 @@ def note_wall(world: Observed) -> None:
 @routine
 def collide(world: World) -> None:
     for group in range(len(world.touches)):
-        world.touches[group].count = 0.0
+        world.touches[group].count = splat(0.0)
         world.touches[group].slots = 0
     live = world.score.done == 0.0
     for part in range(_part_count(world)):

@@ -3,7 +3,7 @@
 from math import inf
 from typing import NamedTuple
 
-from sim.lanes import Lanes, Mask, Vec3, any_lane, cross, dot, kernel, largest, maximum, routine, sqrt, where
+from sim.lanes import Lanes, Mask, Vec3, any_lane, cross, dot, kernel, largest, maximum, routine, splat, sqrt, where
 from sim.quadruped.fast.dynamics import of_leg, pose_of
 from sim.quadruped.fast.factors import apply, whiten_leg, whiten_trunk
 from sim.quadruped.fast.scratch import HEAD, Constraint, Contact, Lever, World
@@ -41,9 +41,9 @@ def add_supports(world: World) -> None:
                 normal = _along(lever, where(touching, Vec3(contact.normal_x, 0.0, contact.normal_z), 0.0))
                 target = where(touching, normal.target + contact.depth * world.constants.mending, push.target)
                 push = Push(normal.joints + stop, normal.linear, normal.angular, target)
-            row = world.pairs[touches.first_pair + slot // 2].rows[slot % 2]
+            row = world.pairs[touches.first_pair + slot // 2].both[slot % 2]
             _fill(world, group, row, push, needed > slot)
-            row.least, row.most = 0.0, inf
+            row.least, row.most = splat(0.0), splat(inf)
             if slot % 2:
                 _close_pair(world, group)
 
@@ -54,14 +54,14 @@ def add_friction(world: World) -> None:
     for group in range(LEG_COUNT + 1):
         touches = world.touches[group]
         for slot in range(touches.slots):
-            normal, contact = world.pairs[touches.first_pair + slot // 2].rows[slot % 2], touches.contacts[slot]
+            normal, contact = world.pairs[touches.first_pair + slot // 2].both[slot % 2], touches.contacts[slot]
             grip = normal.impulse * normal.scale * world.knobs.friction
             grips = (touches.count > slot) & (grip > 0.0)
             if not any_lane(grips):
                 continue
             along = where(grips, Vec3(contact.normal_z, 0.0, -contact.normal_x), 0.0)
             for index in range(2):
-                row = world.pairs[world.pair_count].rows[index]
+                row = world.pairs[world.pair_count].both[index]
                 _fill(world, group, row, _along(touches.levers[slot], along if index else Vec3(0.0, 1.0, 0.0)), grips)
                 row.most = where(grips, grip / row.scale, 0.0)
                 row.least = -row.most
@@ -122,13 +122,13 @@ def _fill(world: World, group: int, row: Constraint, push: Push, used: Mask) -> 
     reach = OVER_RELAXATION / (dot(joints, joints) + dot(linear, linear) + dot(angular, angular) + softness)
     scale = where(used, sqrt(reach), 0.0)
     row.joints, row.linear, row.angular = joints * scale, linear * scale, angular * scale
-    row.target, row.softness, row.scale, row.impulse = push.target * scale, softness * reach, scale, 0.0
+    row.target, row.softness, row.scale, row.impulse = push.target * scale, softness * reach, scale, splat(0.0)
 
 
 @kernel
 def _close_pair(world: World, group: int) -> None:
     pair = world.pairs[world.pair_count]
-    first, second = pair.rows[0], pair.rows[1]
+    first, second = pair.both[0], pair.both[1]
     pair.leg = group % LEG_COUNT  # the head's rows are zero on every joint, so any leg will do
     pair.coupling = (
         dot(first.joints, second.joints) + dot(first.linear, second.linear) + dot(first.angular, second.angular)

@@ -90,7 +90,7 @@ class Pair(Record):
 
     leg: int
     coupling: Lanes
-    rows: Annotated[Row[Constraint], 2]
+    both: Annotated[Row[Constraint], 2]
 
 
 class World(Observed):

@@ -35,7 +35,7 @@ def _relax(world: World, sweeps: int) -> None:
 def _sweep(world: World, linear: Vec3, angular: Vec3, share: float) -> tuple[Vec3, Vec3]:
     for index in range(world.pair_count):
         pair = world.pairs[index]
-        leg, a, b = world.legs[pair.leg], pair.rows[0], pair.rows[1]
+        leg, a, b = world.legs[pair.leg], pair.both[0], pair.both[1]
         joints = leg.speed
         short_a, short_b = _shortfall(a, joints, linear, angular), _shortfall(b, joints, linear, angular)
         more_a = _adjust(a, short_a * share)

@@ -104,7 +104,7 @@ def test_wiping_memory_makes_the_network_act_as_on_its_first_step(task):
 
 
 def test_an_overflowing_network_is_counted_as_diverged_and_harms_no_neighbour(task):
-    network = Rnn(layers=(6,))
+    network = Rnn(layers=(6,), activation="relu")
     genomes, cases = genomes_for(task, 3, network) * 0.3, task.test_cases()[:2]
     healthy = task.evaluate(network, genomes, cases)
     genomes[1] = 1000

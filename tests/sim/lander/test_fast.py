@@ -73,6 +73,6 @@ def test_the_most_extreme_knobs_never_break_the_physics(pilot):
 
 def test_an_overflowing_network_ends_as_diverged_with_a_finite_score(pilot, engine):
     task = LanderTask(engine=engine)
-    scores = task.evaluate(Rnn(), [np.full(1835, 9, np.float32)], [Case(seed=0)])
+    scores = task.evaluate(Rnn(activation="relu"), [np.full(1835, 9, np.float32)], [Case(seed=0)])
     assert task.outcomes[scores.outcome.item()].name == "diverged"
     assert scores.fitness.item() == -0.1 * 1000

@@ -97,7 +97,7 @@ def test_a_single_neuron_is_drawn(opening, pixels):
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_every_tab_draws_a_network_that_overflows(opening):
-    pilot = pilot_with(Rnn(), scale=1000)
+    pilot = pilot_with(Rnn(activation="relu"), scale=1000)
     for title in ("Network", "Activity", "This flight", "Many starts"):
         panel = opening(pilot, title)
         panel.inspection.clock.seek(10_000)
