@@ -1,4 +1,4 @@
-"""The fast engine beside Gymnasium. `python -m benchmarks.lander_accuracy [SEEDS]`; 1,000 take two core-minutes."""
+"""The fast engine beside Gymnasium. `python -m benchmarks.lander_accuracy [SEEDS]`; 1,000 take four core-minutes."""
 
 import sys
 from collections.abc import Sequence
@@ -37,8 +37,11 @@ def main() -> None:
     pilots = [load_controllers(source)[0] for source in ("heuristic", DEMO_PILOT, "lander-ace")]
     pilots[0].task.prepare()
     for pilot in pilots:
-        errors = [flight_error(pilot, Case(seed=seed)) for seed in seeds[:100]]
-        print(f"{pilot.name}, error before contact: median {np.median(errors):.1e}, largest {max(errors):.1e}")
+        errors = np.array([flight_error(pilot, Case(seed=seed)) for seed in seeds[::2]])
+        print(
+            f"{pilot.name}, error before contact: median {np.median(errors):.1e}, largest {errors.max():.1e}, "
+            f"over 1e-3 in {np.sum(errors > 1e-3)} of {len(errors)} episodes"
+        )
     print(f"{'':26}{'mean reward':>20}{'landed':>20}\n{'':26}{'Gymnasium      fast ' * 2} same outcome")
     with Workers() as workers:
         for pilot in pilots:

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from sim.cases import Case, Change
+from sim.controllers.activity import layout
+from sim.controllers.networks import Lstm
 from sim.lander.craft import LEG, PAD_HEIGHT, place
 from sim.lander.piloting import ANGLE, LEFT, MAIN, NOTHING, RIGHT, SPIN, X_VELOCITY, Y_VELOCITY
 from sim.lander.task import LanderTask
@@ -50,6 +52,19 @@ def test_a_weak_thruster_pushes_in_proportion_and_spares_the_others(fly, name, a
     assert drift(fly, action, steps=3, **{f"thruster_{name}": 0.35})[sensor] == pytest.approx(0.35 * full, rel=0.02)
     others = {f"thruster_{other}": 0 for other in ("left", "main", "right") if other != name}
     assert drift(fly, action, steps=3, **others)[sensor] == full
+
+
+def test_wiped_memory_makes_a_pilot_answer_as_if_it_had_just_started(pilot, engine):
+    task, genome = LanderTask(engine=engine, steps=30), np.random.default_rng(0).uniform(-1, 1, 7040).astype(np.float32)
+    plain, wiped = (
+        task.replay(Lstm(), genome, Case(changes=[Change(knob="wipe_memory", value=value, step=20)]))
+        for value in (0, 1)
+    )
+    first_layer = layout(Lstm(), genome, 6, 4)[0]
+    admit, candidate, cell = (wiped.activity[20, first_layer[part]] for part in ("input gate", "candidate", "cell"))
+    np.testing.assert_allclose(cell, admit * candidate, atol=1e-6)
+    assert wiped.frames[:20].tobytes() == plain.frames[:20].tobytes()
+    assert not np.allclose(wiped.frames["outputs"][20], plain.frames["outputs"][20])
 
 
 def test_frames_show_the_power_that_each_thruster_delivers(fly):
