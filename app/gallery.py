@@ -41,6 +41,9 @@ class Tile(QPushButton):
     def sizeHint(self) -> QSize:
         return self._content.sizeHint()
 
+    def minimumSizeHint(self) -> QSize:
+        return self._content.minimumSize()
+
     def _paint_icon(self) -> None:
         self._picture.setPixmap(theme.icon(self._icon, theme.colours.accent).pixmap(26))
 

@@ -12,7 +12,8 @@ __all__ = ["Plot", "faded", "pen", "plain"]
 
 def pen(colour: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
     """Qt draws lines wider than 1, or translucent ones, many times more slowly: keep those for short curves."""
-    return pg.mkPen(colour, width=width, dash=[4, 4] if dashed else None)
+    sharpness = QApplication.primaryScreen().devicePixelRatio() if width > 1 else 1  # widths are in device pixels
+    return pg.mkPen(colour, width=width * sharpness, dash=[4, 4] if dashed else None)
 
 
 def faded(colour: str, strength: float) -> QColor:

@@ -102,6 +102,7 @@ class RunTable(QTableView):
             model.beginResetModel()
             model.runs = runs
             model.endResetModel()
+            self.setColumnHidden(TIME_LEFT, len(runs) == 1)  # the page's heading has it
             return
         before, model.runs = model.runs, runs
         for row, (old, new) in enumerate(zip(before, runs, strict=True)):
