@@ -45,7 +45,7 @@ def main() -> None:
     folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1] / "docs" / "images"
     folder.mkdir(parents=True, exist_ok=True)
     with screen(), scratch():
-        make_application()
+        app = make_application()
         window = open_window()
         window.resize(*SIZE)
         photograph(window, "gallery", folder)
@@ -62,6 +62,7 @@ def main() -> None:
         for page in ("watch", "results"):
             photograph(window, page, folder)
         window.close()
+        app.shutdown()  # before its screen goes
 
 
 if __name__ == "__main__":
