@@ -6,7 +6,6 @@ named after everything that goes into a task's kernels.
 
 import hashlib
 import os
-import platform
 import sys
 from functools import cache
 from importlib.metadata import version
@@ -25,9 +24,12 @@ def cache_root() -> Path:
 @cache
 def kernel_folder(package: str) -> Path:
     """The folder for the kernels of `sim.<package>`."""
+    from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
+
     # Cluster nodes of several types may share one home folder.
-    cpu = [os.environ.get(f"NUMBA_CPU_{name}") for name in ("NAME", "FEATURES")]
-    digest = hashlib.sha256(repr((sys.version_info[:2], platform.machine(), version("numba"), cpu)).encode())
+    chosen = [os.environ.get(f"NUMBA_CPU_{name}") for name in ("NAME", "FEATURES")]
+    cpu = get_host_cpu_name(), get_host_cpu_features().flatten(), chosen
+    digest = hashlib.sha256(repr((sys.version_info[:2], version("numba"), cpu)).encode())
     digest.update((SIM / "task.py").read_bytes())  # it holds the time step
     for folder in (*SHARED_KERNELS, package):
         for source in sorted((SIM / folder).rglob("*.py")):
