@@ -9,7 +9,7 @@ import numpy as np
 from evolution.studies.evaluation import load_controllers
 from sim.cases import Case, Change
 from sim.controllers.controller import Controller
-from sim.lander.task import PAPER_FAULT
+from sim.lander.task import PAPER_FAULT, LanderTask
 from sim.results import Scores
 from sim.workers import Workers
 
@@ -28,6 +28,7 @@ def flight_error(pilot: Controller, case: Case) -> float:
 
 def on_both_engines(pilot: Controller, cases: Sequence[Case], workers: Workers | None = None) -> list[Scores]:
     """Stock episodes on Gymnasium, then on the fast engine."""
+    assert isinstance(pilot.task, LanderTask)
     tasks = (pilot.task.stock().replace(engine=engine) for engine in ("gymnasium", "fast"))
     return [task.evaluate(pilot.network, [pilot.genome], cases, workers) for task in tasks]
 
