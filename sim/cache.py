@@ -18,7 +18,7 @@ SHARED_KERNELS = ("lanes", "controllers", "episodes")
 
 
 def cache_root() -> Path:
-    return Path(os.environ.get("EVOYARD_CACHE") or user_cache_path("evoyard"))
+    return Path(os.environ.get("EVOYARD_CACHE") or user_cache_path("evoyard")).absolute()
 
 
 @cache

@@ -14,6 +14,7 @@ from sim.controllers.packing import Packed, pack
 from sim.episodes.batch import Batch, new_batch, new_crew
 from sim.episodes.loop import DIVERGED
 from sim.episodes.simulator import Reference, Simulator
+from sim.episodes.warmup import compile_elsewhere
 from sim.errors import UserError
 from sim.lanes import WIDTH
 from sim.results import Replay, Scores
@@ -26,6 +27,7 @@ REFERENCE_JOB = 4 * WIDTH  # the most episodes in one job for another process, s
 
 @lru_cache(maxsize=64)
 def simulator_of(task: Task) -> Simulator:
+    compile_elsewhere(task)
     return task.simulator()
 
 

@@ -1,14 +1,25 @@
-"""Gets a task's kernels ready. Compiling holds the GIL for many seconds, so another process does it."""
+"""Gets a task's kernels ready. `python -m sim.episodes.warmup TASK` compiles them.
 
+That always happens in a process of its own. Compiling holds the GIL for many seconds, and the code that the compiling
+process keeps rounds differently from the copy that it saves, so only the saved copy may score an episode.
+"""
+
+import os
+import sys
+from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE, Popen, TimeoutExpired
 
 import numpy as np
 from filelock import FileLock
 
-from sim.cache import kernel_folder
+from sim.cache import SIM, cache_root, kernel_folder
 from sim.controllers.networks import Linear
+from sim.errors import UserError
 from sim.task import FAST, Task
-from sim.workers import Workers
+from sim.workers import WATCH_INTERVAL, Workers
+
+COMPILER = "EVOYARD_COMPILER"  # set in the process that compiles
 
 
 def is_compiled(task: Task) -> bool:
@@ -17,22 +28,37 @@ def is_compiled(task: Task) -> bool:
 
 def prepare(task: Task, workers: Workers | None) -> None:
     task.require_engine()
-    if not is_compiled(task):
-        with Workers(1, workers.watch if workers else None) as compiler:
-            compiler.gather([compiler.processes.submit(_compile, task)], lambda: 0.0)
+    compile_elsewhere(task, workers)
     _load(task)
+
+
+def compile_elsewhere(task: Task, workers: Workers | None = None) -> None:
+    if is_compiled(task) or COMPILER in os.environ:
+        return
+    try:
+        _marker(task).parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(
+            f"Compiled kernels cannot be kept in {cache_root()}: {error.strerror}. Set EVOYARD_CACHE to another folder."
+        ) from None
+    command = [sys.executable, "-m", __name__, task.kind]
+    environment = os.environ | {COMPILER: "1", "EVOYARD_CACHE": str(cache_root())}
+    with Popen(command, cwd=SIM.parent, env=environment, stderr=PIPE, text=True, start_new_session=True) as compiler:
+        try:
+            while True:
+                with suppress(TimeoutExpired):
+                    _, complaints = compiler.communicate(timeout=WATCH_INTERVAL)
+                    break
+                if workers and workers.watch:
+                    workers.watch(0.0)
+        finally:
+            compiler.kill()
+    if compiler.returncode:
+        raise RuntimeError(f"The kernels of the {task.kind} task did not compile.\n{complaints}")
 
 
 def _marker(task: Task) -> Path:
     return kernel_folder(type(task).__module__.split(".")[1]) / "compiled"
-
-
-def _compile(task: Task) -> None:
-    marker = _marker(task)
-    marker.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(marker.with_suffix(".lock")):  # whoever comes second waits, and finds the work done
-        _load(task)
-        marker.touch()
 
 
 def _load(task: Task) -> None:
@@ -40,3 +66,13 @@ def _load(task: Task) -> None:
     genome = np.zeros(network.genes(len(task.sensors), len(task.actuators)), np.float32)
     task.replace(engine=FAST).evaluate(network, [genome], [task.showcase()])
     task.simulator().load_other_kernels()
+
+
+def _compile(task: Task) -> None:
+    with FileLock(_marker(task).with_suffix(".lock")):  # whoever comes second waits, and finds the work done
+        _load(task)
+        _marker(task).touch()
+
+
+if __name__ == "__main__":
+    _compile(Task.model_validate(sys.argv[1]))
