@@ -12,7 +12,11 @@ import numpy as np
 
 from benchmarks.wall_accuracy import evolved_walkers
 from benchmarks.whole_runs import print_timings, time_run
+from evolution.algorithms.saved_start import SavedStart
+from sim.controllers.controller import Controller
+from sim.controllers.networks import FeedForward
 from sim.lanes.numbers import VECTOR_BITS
+from sim.quadruped.task import WallTask
 
 LEXICASE: dict[str, Any] = {"algorithm": {"kind": "ga", "selection": "lexicase"}, "cases": {"count": 5}}
 
@@ -23,13 +27,14 @@ def lexicase_of(population: int) -> dict[str, Any]:
 
 # Each with its generations, which keep it to a few seconds.
 OTHERS: dict[str, tuple[dict[str, Any], int]] = {
+    "Lexicase, from a walker": (LEXICASE, 60),
     "Lexicase, jittered starts": (LEXICASE | {"cases": {"count": 5, "jitter": True}}, 60),
     "One wall a generation": ({"algorithm": {"selection": "tournament"}, "cases": {"count": 1}}, 200),
-    "Comprehensive": ({"algorithm": {"selection": "tournament"}, "cases": "comprehensive"}, 15),
+    "Comprehensive": ({"algorithm": {"selection": "tournament"}, "cases": "comprehensive"}, 6),
     "Steady-state GA": ({"algorithm": "ssga", "cases": {"count": 5}}, 60),
     "Lexicase, population 7": (lexicase_of(7), 300),
     "Lexicase, population 13": (lexicase_of(13), 200),
-    "Lexicase, population 500": (lexicase_of(500), 15),
+    "Lexicase, population 500": (lexicase_of(500), 10),
 }
 
 
@@ -56,7 +61,10 @@ def main() -> None:
     peer = time_ode_in_c()
     print(f"Fast engine: {VECTOR_BITS}-bit vectors")
     one, two = (time_run(LEXICASE, 200, workers) for workers in (1, 2))
-    others = {name: (time_run(*run), peer) for name, run in OTHERS.items()} if "--all" in sys.argv else {}
+    # These start from a walker, as robots that never reach the wall share whole episodes, which would flatter them.
+    evolved = {"start": SavedStart.of(Controller("walker", WallTask(), FeedForward(), evolved_walkers()[0]))}
+    chosen = OTHERS if "--all" in sys.argv else {}
+    others = {name: (time_run(settings | evolved, length), peer) for name, (settings, length) in chosen.items()}
     print_timings({"Lexicase 1.1F 5E": (one, peer), **others})
     print(f"Two cores give {one.elapsed / two.elapsed:.2f} times one")
 
