@@ -10,8 +10,11 @@ import sys
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from platformdirs import user_cache_path
+
+from sim.errors import UserError
 
 SIM = Path(__file__).parent
 SHARED_KERNELS = ("lanes", "controllers", "episodes")
@@ -34,4 +37,12 @@ def kernel_folder(package: str) -> Path:
     for folder in (*SHARED_KERNELS, package):
         for source in sorted((SIM / folder).rglob("*.py")):
             digest.update(source.read_bytes())
-    return cache_root() / f"{package}-{digest.hexdigest()[:16]}"
+    kernels = cache_root() / f"{package}-{digest.hexdigest()[:16]}"
+    try:
+        kernels.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=kernels).close()
+    except OSError as error:
+        raise UserError(
+            f"Compiled kernels cannot be kept in {cache_root()}: {error.strerror}. Set EVOYARD_CACHE to another folder."
+        ) from None
+    return kernels

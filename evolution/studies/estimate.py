@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import ceil, log10
 from time import monotonic
 
-from evolution.advance import Until, advance
+from evolution.advance import Advanced, Until, advance
 from evolution.champions import VALIDATION_SHARE, Validation
 from evolution.studies.design import Design
 from evolution.studies.progress import in_words
@@ -26,7 +26,7 @@ class Estimate:
     runs: int
     episodes: int  # in training
     seconds: float  # on the clock with `cores`, at the pace of the first generations
-    longest_seconds: float  # if every episode came to last to its limit, as a hovering lander's does
+    longest_seconds: float  # if every episode came to last to its limit, and shared no stretch with another
     bytes: int
     cores: int
 
@@ -41,7 +41,7 @@ class Estimate:
 @dataclass(frozen=True)
 class Sample:
     seconds_per_episode: float  # on one core
-    length: float  # of an episode, as a share of its limit
+    longest_per_episode: float
     metrics: int
     checkpoint_bytes: int
     genome_bytes: int
@@ -61,7 +61,7 @@ def estimate(design: Design, cores: int | None = None, watch: Callable[[float], 
         generations = treatment.total_generations
         episodes += (count := generations * treatment.episodes_per_generation * design.replicates)
         seconds += count * sample.seconds_per_episode / cores
-        longest += count * sample.seconds_per_episode / sample.length / cores
+        longest += count * sample.longest_per_episode / cores
         size += generations * sample.metrics * BYTES_PER_VALUE + sample.checkpoint_bytes + RUN_BYTES
         cases = len(treatment.task.validation_cases())
         kept = _champions(treatment.validation, generations, cases, treatment.episodes_per_generation)
@@ -78,17 +78,19 @@ def _likeness(treatment: Treatment) -> tuple[object, ...]:
 
 def _try(treatment: Treatment, seed: int, seconds: float, workers: Workers) -> Sample:
     treatment.task.prepare(workers)
-    began = monotonic()
-    checkpoint, records, champions = advance(treatment, seed, 1, None, Until(seconds=seconds), workers)
-    pace = (monotonic() - began) / records[-1]["episodes"]
+    pace, (checkpoint, records, champions) = _time(treatment, seed, seconds / 2, workers)
+    # Walkers that never get to the wall share whole episodes, which their descendants will not. Jittered ones never do.
+    apart, _ = _time(treatment.replace(cases=treatment.cases.replace(jitter=True)), seed, seconds / 2, workers)
     length = records[-1]["steps"] / records[-1]["episodes"] / treatment.task.simulator().max_steps
-    return Sample(
-        pace * (1 + VALIDATION_SHARE),
-        length,
-        len(records[0]),
-        len(checkpoint),
-        len(encode_genome(champions[-1].genome)),
-    )
+    genome = encode_genome(champions[-1].genome)
+    return Sample(pace, max(pace, apart) / length, len(records[0]), len(checkpoint), len(genome))
+
+
+def _time(treatment: Treatment, seed: int, seconds: float, workers: Workers) -> tuple[float, Advanced]:
+    """The seconds that a training episode costs, with its share of validation."""
+    began = monotonic()
+    done = advance(treatment, seed, 1, None, Until(seconds=seconds), workers)
+    return (monotonic() - began) / done.records[-1]["episodes"] * (1 + VALIDATION_SHARE), done
 
 
 @lru_cache(maxsize=64)

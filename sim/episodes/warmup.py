@@ -15,7 +15,6 @@ from filelock import FileLock
 
 from sim.cache import SIM, cache_root, kernel_folder
 from sim.controllers.networks import Linear
-from sim.errors import UserError
 from sim.task import FAST, Task
 from sim.workers import WATCH_INTERVAL, Workers
 
@@ -35,12 +34,6 @@ def prepare(task: Task, workers: Workers | None) -> None:
 def compile_elsewhere(task: Task, workers: Workers | None = None) -> None:
     if is_compiled(task) or COMPILER in os.environ:
         return
-    try:
-        _marker(task).parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UserError(
-            f"Compiled kernels cannot be kept in {cache_root()}: {error.strerror}. Set EVOYARD_CACHE to another folder."
-        ) from None
     command = [sys.executable, "-m", __name__, task.kind]
     environment = os.environ | {COMPILER: "1", "EVOYARD_CACHE": str(cache_root())}
     with Popen(command, cwd=SIM.parent, env=environment, stderr=PIPE, text=True, start_new_session=True) as compiler:

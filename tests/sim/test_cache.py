@@ -5,6 +5,7 @@ from sim import cache
 
 def test_an_edit_to_any_kernel_that_a_task_uses_moves_its_cache(tmp_path, monkeypatch):
     shutil.copytree(cache.SIM, tmp_path / "sim", ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.setenv("EVOYARD_CACHE", str(tmp_path))
     monkeypatch.setattr(cache, "SIM", tmp_path / "sim")
 
     def folder_after_editing(name):

@@ -59,8 +59,8 @@ def test_the_default_is_the_papers_walls_whatever_the_controller_trained_on(eval
 
 
 def test_validation_cases_give_the_recorded_score(evaluate, study):
-    scores = [float(score) for score in column(evaluate(study.path, "--cases", "validation"), "fitness")[:4]]
-    assert sum(scores) / 4 == pytest.approx(max(kept.fitness for kept in study.kept(1)), abs=1e-12)
+    scores = [float(score) for score in column(evaluate(study.path, "--cases", "validation"), "fitness")[:20]]
+    assert sum(scores) / 20 == pytest.approx(max(kept.fitness for kept in study.kept(1)), abs=1e-12)
 
 
 def test_a_saved_perturbation_gives_the_score_of_its_replay(evaluate, tmp_path):

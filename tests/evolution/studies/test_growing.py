@@ -6,6 +6,7 @@ import pytest
 from evolution.studies.branching import branch_runs
 from evolution.studies.copying import Merged, merge_studies, save_copy
 from evolution.studies.creating import Shard, create_study, extend_study
+from evolution.studies.estimate import _time as timed
 from evolution.studies.estimate import estimate
 from evolution.studies.paths import changed
 from evolution.studies.runner import Runner
@@ -140,10 +141,18 @@ def test_a_compact_copy_keeps_every_metric_and_the_best_champion(tmp_path):
         extend_study(copy.path, generations=30)
 
 
+def test_the_estimate_allows_for_walkers_that_stop_sharing_their_approach(monkeypatch):
+    def pace(treatment, *arguments):
+        return 3.0 if treatment.cases.jitter else 1.0, timed(treatment, *arguments)[1]
+
+    monkeypatch.setattr("evolution.studies.estimate._time", pace)
+    cost = estimate(tiny.design(tiny.treatment(generations=2), replicates=1), cores=1)
+    assert (cost.seconds, cost.longest_seconds) == (cost.episodes, 3 * cost.episodes)
+
+
 def test_the_estimate_counts_the_work_and_foresees_the_size(tmp_path, monkeypatch):
     monkeypatch.setattr("evolution.studies.estimate.TRIAL_SECONDS", 0.02)
     design = tiny.design(tiny.treatment(generations=60, network="feedforward", validation={"every": 1}), replicates=3)
     cost = estimate(design, cores=2)
     assert (cost.runs, cost.episodes, cost.seconds > 0) == (3, 3 * 60 * 8 * 2, True)
-    assert cost.longest_seconds == pytest.approx(cost.seconds)  # a walker's episodes already last to their limit
     assert cost.bytes == pytest.approx(tiny.finished(tmp_path / "s.study", design).path.stat().st_size, rel=0.3)

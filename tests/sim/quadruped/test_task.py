@@ -77,7 +77,7 @@ def test_outcomes_are_the_papers_five_classes():
 
 
 def test_an_episode_ends_on_arrival(walk):
-    replay = walk()
+    replay = walk(steps=3000)
     distances = np.linalg.norm(head(replay)["position"][:, :2] - (2, 0), axis=1)
     assert (replay.fitness, len(distances)) == (0, replay.steps + 1)
     assert distances[-1] <= 0.2 < distances[:-1].min()
