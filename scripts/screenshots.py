@@ -35,8 +35,8 @@ def photograph(window: Window, page: str, folder: Path) -> None:
 
 
 def study_design() -> Design:
-    """Three of the wall paper's treatments, made small enough for a minute or two."""
-    baselines = Design.load("wall-baselines").changed({"replicates": 4, "generations": 100, "max_wall": 0.04})
+    """Three of the wall paper's treatments, made small enough for two minutes."""
+    baselines = Design.load("wall-baselines").changed({"replicates": 4, "generations": 300, "max_wall": 0.04})
     chosen = [each for each in baselines.treatments if each.name.startswith(("Direct", "Random", "Lexicase"))]
     return baselines.replace(treatments=chosen, sweeps=(), title="Lexicase against two baselines", description="")
 
