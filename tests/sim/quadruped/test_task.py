@@ -7,8 +7,10 @@ import pytest
 from scipy.spatial.transform import Rotation
 from scipy.special import expit
 
+import resources
 from benchmarks.wall_accuracy import evolved_walkers
 from sim.cases import Case, Change
+from sim.controllers.files import read_controllers
 from sim.controllers.networks import FeedForward
 from sim.errors import UserError
 from sim.quadruped.body import Body
@@ -76,8 +78,10 @@ def test_outcomes_are_the_papers_five_classes():
     assert set(outcome.ravel()) == {0, 1, 2, 3, 4}
 
 
-def test_an_episode_ends_on_arrival(walk):
-    replay = walk(steps=3000)
+@pytest.mark.parametrize("engine", ["fast", "ode"])
+def test_an_episode_ends_on_arrival(engine):
+    (ace,) = read_controllers(resources.FOLDER / "champions" / "wall-ace.json")
+    replay = WallTask(engine=engine).replay(ace.network, ace.genome, ace.task.showcase())
     distances = np.linalg.norm(head(replay)["position"][:, :2] - (2, 0), axis=1)
     assert (replay.fitness, len(distances)) == (0, replay.steps + 1)
     assert distances[-1] <= 0.2 < distances[:-1].min()
