@@ -76,8 +76,10 @@ def branch(old: Treatment, new: Treatment, checkpoint: bytes) -> bytes:
     if new.shape != old.shape or (new.task.sensors, new.task.actuators) != (old.task.sensors, old.task.actuators):
         raise UserError("A branch must keep the network, sensors and motors, because its genomes fit only those.")
     run = Run(new, before.ledger, before.state)
-    if run.frozen != before.frozen:
-        raise UserError("A branch cannot freeze or free genes. Start a new run from this one's champion instead.")
+    if new.encoding != old.encoding or run.code.free.tolist() != before.code.free.tolist():
+        raise UserError(
+            "A branch cannot freeze or free genes, or change their encoding. Start a new run from this one's champion."
+        )
     if not new.algorithm.continues(old.algorithm):
         ranked = before.favourites(old.algorithm.population)
         run.found([ranked[i % len(ranked)] for i in range(new.algorithm.founders)])

@@ -40,7 +40,7 @@ class Run:
         self.treatment, self.ledger, self.state, self.workers = treatment, ledger, state, workers
         self.algorithm, self.task, self.shape = treatment.algorithm, treatment.task, treatment.shape
         self.horizon = treatment.horizon or treatment.total_generations
-        self.frozen = treatment.start.frozen(self.shape)
+        self.code = treatment.code()
         self.validation_cases = self.task.validation_cases()
         self.training_episodes = treatment.episodes_per_generation
         self.staged = {stage: self.task.at_stage(stage) for stage in range(1, self.task.stages + 1)}
@@ -48,7 +48,8 @@ class Run:
     @classmethod
     def begin(cls, treatment: Treatment, seed: int, replicate: int, workers: Workers | None = None) -> Self:
         run = cls(treatment, Ledger(seed, replicate), {}, workers)
-        run.found(treatment.start.founders(run.shape, run.algorithm.founders, run.now.rng("founders")))
+        founders = treatment.start.founders(run.shape, run.algorithm.founders, run.now.rng("founders"))
+        run.found(founders, treatment.start.drawn)
         return run
 
     @classmethod
@@ -71,15 +72,14 @@ class Run:
     def save(self) -> bytes:
         return checkpoints.encode(self.algorithm.pack(self.state) | {"ledger": asdict(self.ledger), "form": self.form})
 
-    def found(self, founders: Genomes) -> None:
+    def found(self, founders: Genomes, as_drawn: bool = False) -> None:
         """Start the algorithm afresh from whole genomes."""
-        free = np.asarray(founders).take(self.frozen.free, axis=1) if self.frozen else founders
-        self.state = self.algorithm.begin(free, self.shape, self.now)
+        self.state = self.algorithm.begin(self.code.genes(founders, as_drawn), self.shape, self.now)
 
     @property
     def form(self) -> list[str | int]:
         """What must not change while an algorithm keeps its state."""
-        genes = len(self.frozen.free) if self.frozen else self.shape.genes
+        genes = len(self.code.free)
         return [self.algorithm.kind, self.algorithm.population, self.shape.inputs, self.shape.outputs, genes]
 
     @property
@@ -87,14 +87,11 @@ class Run:
         ledger = self.ledger
         return Moment(ledger.seed, ledger.replicate, ledger.generation, self.horizon, self.treatment.combine)
 
-    def whole(self, genomes: Genomes) -> Genomes:
-        return self.frozen.fill(genomes) if self.frozen else genomes
-
     def genomes(self) -> Genomes:
-        return self.whole(self.algorithm.genomes(self.state, self.now))
+        return self.code.weights(self.algorithm.genomes(self.state, self.now))
 
     def favourites(self, count: int) -> Genomes:
-        return self.whole(self.algorithm.favourites(self.state, self.now, count))
+        return self.code.weights(self.algorithm.favourites(self.state, self.now, count))
 
     def step(self) -> tuple[Record, Champion | None]:
         ledger, treatment = self.ledger, self.treatment
@@ -107,7 +104,7 @@ class Run:
         cases, batches = treatment.cases.cases(self.task, now), []
 
         def score(genomes: Genomes) -> Fitness:
-            batches.append(self._evaluate(self.whole(genomes), cases, stage))
+            batches.append(self._evaluate(self.code.weights(genomes), cases, stage))
             return batches[-1].fitness
 
         own = self.algorithm.step(self.state, now, score)

@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import ModelWrapValidatorHandler, model_validator
 
 from evolution.algorithms.algorithm import Algorithm, Shape
+from evolution.algorithms.encoding import Code, Encoding
 from evolution.algorithms.genetic import Genetic
 from evolution.algorithms.moment import Combining
 from evolution.algorithms.saved_start import SavedStart
@@ -68,6 +69,7 @@ class Treatment(Settings):
         advanced=True,
         help="What stages, ramps and decays are spread over. 0 means the budget as it was before any extension.",
     )
+    encoding: Encoding = setting(Encoding(), source=PAPER, advanced=True, help="How genes become weights.")
     start: Start = setting(RandomStart(), source=PAPER, advanced=True, help="Where the first genomes come from.")
     validation: Validation = setting(Validation(), source=EVOYARD, advanced=True, help="How champions are chosen.")
     metrics: tuple[Metric, ...] = setting(
@@ -111,10 +113,12 @@ class Treatment(Settings):
                 f"a population of {population:,} with {shape.genes:,} genes each is over the limit of "
                 f"{MAX_POPULATION_GENES:,} genes in all. Shrink the population or the network."
             )
-        self.algorithm.check(shape.genes)
+        self.encoding.check(shape, self.task)
+        code = self.code()
+        self.algorithm.check(len(code.free))
         self.cases.check(self.task)
         self.unlocking.check(self.task.stages)
-        self.start.check(shape)
+        self.start.check(shape, code)
         if not 1 <= (cases := self.cases.size(self.task)) <= 2 * MAX_CASES:
             raise ValueError(f"a generation has {cases:,} cases, but must have from 1 to {2 * MAX_CASES:,}.")
         if self.episodes_per_generation > MAX_GENERATION_EPISODES:
@@ -129,6 +133,9 @@ class Treatment(Settings):
     @property
     def shape(self) -> Shape:
         return Shape(self.network, len(self.task.sensors), len(self.task.actuators))
+
+    def code(self) -> Code:
+        return Code(self.encoding, self.shape, self.task, self.start.frozen(self.shape))
 
     @property
     def episodes_per_generation(self) -> int:
@@ -153,6 +160,7 @@ class Treatment(Settings):
         if field == "algorithm" and not isinstance(self.network, algorithm.evolves):
             del data["network"]
         if field == "network" or "network" not in data:
+            del data["encoding"]
             data["start"] = RandomStart(spread=self.start.spread) if isinstance(self.start, RandomStart) else "random"
         return type(self).model_validate(data)
 

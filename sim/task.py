@@ -34,6 +34,7 @@ class Task(Part):
     reference_engine: ClassVar[str]
     outcomes: ClassVar[tuple[Outcome, ...]]  # the last is always "diverged"
     extras: ClassVar[tuple[str, ...]] = ()  # what an episode reports beside fitness, outcome and steps
+    marking: ClassVar[tuple[str, ...]] = ()  # the settings that choose and mark episodes, and do not shape the world
     physics_version: ClassVar[int] = 1  # raise it when a seed's episodes change, so that old runs are not resumed
     success_label: ClassVar[str]  # as in "Arrival rate"
     fitness_unit: ClassVar[str] = ""
@@ -52,6 +53,16 @@ class Task(Part):
     @property
     def actuators(self) -> tuple[str, ...]:
         raise NotImplementedError
+
+    @property
+    def sensor_scales(self) -> list[tuple[float, float]]:
+        """Each sensor's usual value, and its usual distance from that."""
+        return [(0.0, 1.0)] * len(self.sensors)
+
+    @property
+    def mirror(self) -> dict[str, tuple[str, int]] | None:
+        """What a sensor or actuator becomes, and with what sign, when left and right swap. The rest are kept."""
+        return None
 
     @property
     def world_knobs(self) -> tuple[Knob, ...]:
@@ -76,6 +87,11 @@ class Task(Part):
     def at_stage(self, stage: int) -> Self:
         """This task with only its first `stage` stages unlocked. A task as configured has them all."""
         return self
+
+    @property
+    def marks(self) -> tuple[tuple[str, object], ...]:
+        """Scores can be compared only between tasks in which these are equal."""
+        return tuple((field, getattr(self, field)) for field in self.marking)
 
     def graded_cases(self) -> list[Case]:
         """Every training case, easiest first. Empty if the task has no such list."""

@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Executor, Future, ThreadPoolExecutor, wait
 from functools import cached_property
 from threading import Thread
@@ -81,3 +81,29 @@ class Workers:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+class _Portion(Workers):
+    """Borrows the cores of `whole`, and reports to one stretch of its progress."""
+
+    def __init__(self, whole: Workers, index: int, parts: int) -> None:
+        watch = whole.watch
+        super().__init__(whole.count, (lambda share: watch((index + share) / parts)) if watch else None)
+        self._whole = whole
+
+    @cached_property
+    def threads(self) -> Executor:
+        return self._whole.threads
+
+    @cached_property
+    def processes(self) -> Any:
+        return self._whole.processes
+
+
+def in_turn(items: Collection[T], workers: Workers) -> Iterator[tuple[T, Workers]]:
+    """Each item, with workers whose progress fills that item's equal share. The job can be cancelled between items."""
+    for index, item in enumerate(items):
+        portion = _Portion(workers, index, len(items))
+        if portion.watch:
+            portion.watch(0.0)
+        yield item, portion

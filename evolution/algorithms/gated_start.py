@@ -5,7 +5,8 @@ from functools import cache
 import numpy as np
 
 from evolution.algorithms.algorithm import Shape
-from evolution.algorithms.starts import Frozen, RandomStart
+from evolution.algorithms.encoding import Frozen
+from evolution.algorithms.starts import RandomStart
 from sim.controllers.networks import Genomes, Lstm, Network, Weights
 from sim.settings import EVOYARD, setting
 
@@ -33,7 +34,7 @@ class RnnStart(RandomStart, kind="rnn", title="LSTM as an RNN"):
     def frozen(self, shape: Shape) -> Frozen | None:
         gate, template = _gates(shape, self.gate_bias)
         held = [place for name, place in GATES.items() if getattr(self, f"freeze_{name}")]
-        return Frozen(template, np.flatnonzero(~np.isin(gate, held))) if held else None
+        return Frozen(np.isin(gate, held), template) if held else None
 
     def metrics(self, shape: Shape, genomes: Genomes) -> dict[str, float]:
         gate, template = _gates(shape, self.gate_bias)

@@ -12,6 +12,7 @@ from pydantic import ModelWrapValidatorHandler
 
 import resources
 from evolution.algorithms.algorithm import Shape
+from evolution.algorithms.encoding import Code
 from evolution.algorithms.starts import Start
 from sim.controllers.controller import Controller
 from sim.controllers.files import controller_from_json, controller_to_json, read_controllers
@@ -35,6 +36,7 @@ def files_relative_to(folder: Path) -> Iterator[None]:
 class SavedStart(Start, kind="controller", title="Saved controller"):
     """The first genome is a saved controller's, and the rest are near it."""
 
+    drawn = False
     file: str = setting(
         "", max_length=4_096, source=EVOYARD, help="A controller file, or a shipped champion's name. It is read once."
     )
@@ -65,7 +67,7 @@ class SavedStart(Start, kind="controller", title="Saved controller"):
     def network(self) -> Network | None:
         return _controller(self.content).network if self.content else None
 
-    def check(self, shape: Shape) -> None:
+    def check(self, shape: Shape, code: Code) -> None:
         if not self.content:  # a form must be able to choose this kind before it names a file
             return
         saved = _controller(self.content)
@@ -73,6 +75,8 @@ class SavedStart(Start, kind="controller", title="Saved controller"):
             raise ValueError(f"{self.file} needs its own network, which is {saved.network.model_dump_json()}.")
         if (len(saved.task.sensors), len(saved.task.actuators)) != (shape.inputs, shape.outputs):
             raise ValueError(f"{self.file} has other sensors or motors than this task.")
+        if shape.genes and not np.allclose(code.weights(code.genes([saved.genome])), saved.genome, atol=1e-4):  # type: ignore[arg-type]
+            raise ValueError(f"{self.file} is not the same on both sides, so its encoding cannot be mirrored.")
 
     def founders(self, shape: Shape, count: int, rng: np.random.Generator) -> Genomes:
         if not self.content:

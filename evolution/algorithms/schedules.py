@@ -114,9 +114,10 @@ class Spread(Graded, Sample, kind="spread", title="Spread evenly"):
 
 
 class Window(Graded, Sample, kind="window", title="Sliding window"):
-    """Cases drawn from a window that slides from the easiest cases to the hardest, which it reaches at the horizon."""
+    """Cases drawn from a window that slides from the easiest cases to the hardest, and then stays there."""
 
     width: int = setting(20, ge=1, le=MAX_CASES, source=EVOYARD, unit="cases", help="How many the window spans.")
+    slide: float = setting(1.0, gt=0, le=1, source=EVOYARD, help="The share of the horizon that the slide takes.")
 
     def check(self, task: Task) -> None:
         if not (known := len(task.graded_cases())) >= self.width >= self.count:
@@ -124,7 +125,7 @@ class Window(Graded, Sample, kind="window", title="Sliding window"):
 
     def choose(self, task: Task, now: Moment) -> list[Case]:
         graded = task.graded_cases()
-        first = round(now.progress * (len(graded) - self.width))
+        first = round(min(1, now.progress / self.slide) * (len(graded) - self.width))
         return [graded[first + i] for i in now.rng("cases").choice(self.width, self.count, replace=False)]
 
 

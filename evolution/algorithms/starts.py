@@ -1,39 +1,25 @@
 """Where a run's first genomes come from."""
 
-from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from evolution.algorithms.algorithm import Shape
-from sim.controllers.networks import Genomes, Network, Weights
+from evolution.algorithms.encoding import Code, Frozen
+from sim.controllers.networks import Genomes, Network
 from sim.settings import AUTHORS, Part, setting
-
-
-@dataclass(frozen=True)
-class Frozen:
-    """Genes that never change. Algorithms see only the others."""
-
-    template: Weights  # (genes,)
-    free: NDArray[np.intp]
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Frozen) and np.array_equal(self.free, other.free)
-
-    def fill(self, genomes: Genomes) -> Weights:
-        whole = np.tile(self.template, (len(genomes), 1))
-        whole[:, self.free] = np.asarray(genomes)
-        return whole
 
 
 class Start(Part):
     """The first generation's genomes."""
 
+    drawn: ClassVar[bool] = True  # its founders are random numbers, and not a controller's weights
+
     @classmethod
     def suits(cls, network: Network) -> bool:
         return True
 
-    def check(self, shape: Shape) -> None:
+    def check(self, shape: Shape, code: Code) -> None:
         """Raise ValueError if this cannot start such a network."""
 
     def founders(self, shape: Shape, count: int, rng: np.random.Generator) -> Genomes:

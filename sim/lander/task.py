@@ -58,6 +58,11 @@ class LanderTask(Task, kind="lander", title="Lunar lander"):
         Outcome("diverged"),
     )
     extras = ("reward", "on_pad", "stage_1", "stage_2", "stage_3", "stage_4")
+    marking = (
+        *("fitness", "last_stage", "steps", "start_angles", "angle_unit", "middle_angle", "side_angle"),
+        *("fault_share", "faulty_thruster", "fault_power", "level_angle", "fall_speed"),
+        *("stage_bonus", "effort_bonus", "tilt_penalty", "approach_bonus", "landing_bonus"),
+    )
     success_label = "Landing rate"
 
     engine: Literal["fast", "gymnasium"] = setting(
@@ -136,6 +141,12 @@ class LanderTask(Task, kind="lander", title="Lunar lander"):
     @property
     def actuators(self) -> tuple[str, ...]:
         return ACTIONS
+
+    @property
+    def mirror(self) -> dict[str, tuple[str, int]]:
+        x, _, x_velocity, _, angle, spin, *legs = OBSERVATIONS
+        twins = {a: (b, 1) for pair in (legs, ACTIONS[1::2]) for a, b in (pair, pair[::-1])}
+        return twins | {name: (name, -1) for name in (x, x_velocity, angle, spin)}
 
     @property
     def world_knobs(self) -> tuple[Knob, ...]:

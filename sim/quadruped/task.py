@@ -36,6 +36,7 @@ class WallTask(Task, kind="wall", title="Wall-crossing quadruped"):
         Outcome("did not reach wall"),
         Outcome("diverged"),
     )
+    marking = ("max_wall", "walls", "jitter_distance", "jitter_angle")
     success_label = "Arrival rate"
     fitness_unit = "m"
 
@@ -86,6 +87,20 @@ class WallTask(Task, kind="wall", title="Wall-crossing quadruped"):
     @property
     def actuators(self) -> tuple[str, ...]:
         return JOINTS
+
+    @property
+    def sensor_scales(self) -> list[tuple[float, float]]:
+        joints = (((low + high) / 2, (high - low) / 3) for low, high in self.body.ranges)
+        return [(0.0, 0.7), (0.0, 0.7), (0.2, 0.25), (0.0, 0.4), *joints]
+
+    @property
+    def mirror(self) -> dict[str, tuple[str, int]]:
+        """The clock's sign changes too, which puts one side half a stride behind the other."""
+        images = {name: (name, -1) for name in ("sine", "cosine", "target side")}
+        for joint in JOINTS:
+            end, side, axis = joint.split()
+            images[joint] = f"{end} {'left' if side == 'right' else 'right'} {axis}", -1 if axis == "yaw" else 1
+        return images
 
     @property
     def world_knobs(self) -> tuple[Knob, ...]:
