@@ -6,9 +6,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QApplication, QButtonGroup, QMainWindow, QSizePolicy, QStackedLayout, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QButtonGroup,
+    QMainWindow,
+    QSizePolicy,
+    QSplitter,
+    QStackedLayout,
+    QToolButton,
+    QWidget,
+)
 
 from app import dialogs, preferences
+from app.docks import Dock
 from app.filing import Filing
 from app.gallery import Gallery
 from app.menus import Menus
@@ -161,17 +171,20 @@ class Window(QMainWindow):
         if "design" in self.pages and self.isVisible() and not self.design.may_discard():
             event.ignore()
             return
+        self.shutdown()
         store = preferences.store()
         store.setValue("geometry", self.saveGeometry())
-        for page in self.pages.values():
-            if hasattr(page, "save_layout"):
-                page.save_layout(store)
-        self.shutdown()
+        for name, page in self.pages.items():
+            for key, splitter in _splitters(name, page).items():
+                if splitter.isVisibleTo(page):  # or it has never been laid out
+                    store.setValue(key, splitter.saveState())
 
     def shutdown(self) -> None:
         """Save the study, finish any file that is being written, and end every thread."""
         QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
         try:
+            for dock in self.findChildren(Dock):
+                dock.set_floating(False)
             for name in sorted(self.pages, key=lambda name: name != "watch"):
                 self.pages[name].shutdown()
             self.notice.jobs.shutdown()
@@ -192,8 +205,10 @@ class Window(QMainWindow):
     def _adopt(self, name: str, page: Page) -> Page:
         self.pages[name] = page
         self._stack.addWidget(page)
-        if hasattr(page, "restore_layout"):
-            page.restore_layout(preferences.store())
+        store = preferences.store()
+        for key, splitter in _splitters(name, page).items():
+            if store.contains(key):
+                splitter.restoreState(store.value(key))
         return page
 
     def _share_study(self) -> None:
@@ -202,11 +217,14 @@ class Window(QMainWindow):
             self.results.show_study(self.study.path)
         elif self.study and self.page == "inspect" and self._inspected is not self.study:
             self._inspected = self.study
-            for tab in map(self.inspect.tabs.widget, range(self.inspect.tabs.count())):
-                if show_study := getattr(tab, "show_study", None):
-                    show_study(self.study.path)
+            self.inspect.show_study(self.study.path)
 
     def _show_state(self) -> None:
         self.menus.enable()
         if "design" in self.pages:
             self.design.cost.set_cores_busy(self.hosting and self.watch.watching.running)
+
+
+def _splitters(name: str, page: QWidget) -> dict[str, QSplitter]:
+    """A page's dividers, by the keys that they are remembered under."""
+    return {f"{name}/{key}": splitter for key, splitter in getattr(page, "splitters", {}).items()}

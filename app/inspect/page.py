@@ -1,9 +1,12 @@
 """The Inspect page: a replay, the tabs that look inside it, and the panel that perturbs it."""
 
-from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractButton, QCheckBox, QSplitter, QStackedLayout, QTabWidget, QWidget
+from pathlib import Path
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractButton, QCheckBox, QStackedLayout, QTabWidget, QWidget
+
+from app.docks import Dock, split
 from app.inspect.filing import Filing
 from app.inspect.flight import Flight
 from app.inspect.panels import make_panels
@@ -34,16 +37,21 @@ class InspectPage(QWidget):
         self.filing = Filing(self.viewport, notice)
         self.toolbar = Toolbar(self.filing, self.flight)
         self.tabs = QTabWidget()
-        for title, widget in make_panels(self.inspection):
-            self.tabs.addTab(widget, menu_text(title))
+        self.panels = make_panels(self.inspection)
+        for each in self.panels:
+            self.tabs.addTab(each, menu_text(each.title))
 
-        stage = column((self.viewport, 1), row((self.transport, 1), self.follow), margin=GAP, gap=4)
-        self._down = _split(Qt.Orientation.Vertical, panel(stage, "card"), panel(column(self.tabs, margin=4), "card"))
-        self._down.setSizes([580, 420])
-        self._down.setCollapsible(1, True)
-        self._across = _split(Qt.Orientation.Horizontal, self._down, panel(column(self.perturb, margin=10), "card"))
-        self._across.setStretchFactor(0, 1)
-        self._across.setSizes([1, PANEL_WIDTH * self.fontMetrics().horizontalAdvance("0")])
+        self.stage, self.inside = Dock("Replay"), Dock("Inside the controller")
+        controls = row((self.transport, 1), self.follow, self.stage.button)
+        self.stage.hold(panel(column((self.viewport, 1), controls, margin=GAP, gap=4), "card"))
+        self.tabs.setCornerWidget(self.inside.button)
+        self.inside.hold(panel(column(self.tabs, margin=4), "card"))
+        down = split(Qt.Orientation.Vertical, {self.stage: 580, self.inside: 420})
+        down.setCollapsible(1, True)
+        width = PANEL_WIDTH * self.fontMetrics().horizontalAdvance("0")
+        across = split(Qt.Orientation.Horizontal, {down: 1, panel(column(self.perturb, margin=10), "card"): width})
+        across.setStretchFactor(0, 1)
+        self.splitters = {"down": down, "across": across}
         self._pages = QStackedLayout(self)
         self._pages.addWidget(
             empty_state(
@@ -52,7 +60,7 @@ class InspectPage(QWidget):
                 button("Open a controller…", lambda: self.filing.open_controller(self.show_controller), "open"),
             )
         )
-        self._pages.addWidget(panel(column(self.toolbar, (self._across, 1), margin=12)))
+        self._pages.addWidget(panel(column(self.toolbar, (across, 1), margin=12)))
 
         self.follow.toggled.connect(self.viewport.set_following)
         self.inspection.controller_changed.connect(self._fit_controller)
@@ -61,20 +69,14 @@ class InspectPage(QWidget):
     def show_controller(self, controller: Controller) -> None:
         self.inspection.show_controller(controller)
 
-    def save_layout(self, settings: QSettings) -> None:
-        settings.setValue("inspect/down", self._down.saveState())
-        settings.setValue("inspect/across", self._across.saveState())
-
-    def restore_layout(self, settings: QSettings) -> None:
-        for splitter, key in ((self._down, "inspect/down"), (self._across, "inspect/across")):
-            if settings.contains(key):
-                splitter.restoreState(settings.value(key))
+    def show_study(self, path: Path) -> None:
+        for each in self.panels:
+            each.show_study(path)
 
     def shutdown(self) -> None:
         self.inspection.shutdown()
-        for widget in map(self.tabs.widget, range(self.tabs.count())):
-            if shutdown := getattr(widget, "shutdown", None):
-                shutdown()
+        for each in self.panels:
+            each.shutdown()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.viewport.setFocus()
@@ -86,9 +88,9 @@ class InspectPage(QWidget):
             super().keyPressEvent(event)
 
     def _fit_controller(self) -> None:
-        for index in range(self.tabs.count()):
-            applies = getattr(self.tabs.widget(index), "applies", None)
-            self.tabs.setTabVisible(index, not applies or applies(self.inspection.controller))
+        assert self.inspection.controller
+        for index, each in enumerate(self.panels):
+            self.tabs.setTabVisible(index, each.applies(self.inspection.controller))
         for clickable in self.findChildren(QAbstractButton):  # a click leaves Space and the arrows to the replay
             clickable.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         if not self._pages.currentIndex():
@@ -98,10 +100,3 @@ class InspectPage(QWidget):
 
     def _fit_scene(self) -> None:
         self.follow.setVisible(self.viewport.picture.scene.following is not None)
-
-
-def _split(orientation: Qt.Orientation, *widgets: QWidget) -> QSplitter:
-    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=GAP)
-    for widget in widgets:
-        splitter.addWidget(widget)
-    return splitter

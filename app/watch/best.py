@@ -3,7 +3,7 @@
 from time import monotonic
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QStackedLayout
+from PySide6.QtWidgets import QFrame, QStackedLayout, QWidget
 
 from app.inspect.preview import Preview
 from app.jobs import Jobs
@@ -29,13 +29,13 @@ class Best(QFrame):
 
     inspect_asked = Signal(Controller)
 
-    def __init__(self, waiting: str) -> None:
+    def __init__(self, waiting: str, *buttons: QWidget) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self.heading, self.name = Line("heading"), Line("hint")
         self.preview = Preview()
         self.inspect = button("Inspect", self._ask, "inspect", "Look inside this controller, and perturb it")
-        header = row((column(self.heading, self.name, gap=0), 1), self.inspect)
+        header = row((column(self.heading, self.name, gap=0), 1), self.inspect, *buttons)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(empty_state("", waiting))
         self._pages.addWidget(panel(column(header, (self.preview, 1), margin=10)))

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSettings, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QProgressBar, QSplitter, QStackedLayout, QTabWidget, QWidget
+from PySide6.QtWidgets import QProgressBar, QStackedLayout, QTabWidget, QWidget
 
+from app.docks import Dock, split
 from app.explain import Explainer
 from app.jobs import Jobs
 from app.notice import Notice
@@ -17,7 +18,7 @@ from app.watch.best import Best
 from app.watch.plots import Plots
 from app.watch.runs import RunTable
 from app.watch.session import Watching
-from app.widgets import GAP, Line, button, column, configured, empty_state, icon_button, label, panel, plain, row
+from app.widgets import Line, button, column, configured, empty_state, icon_button, label, panel, plain, row
 from evolution.studies.rows import RunInfo, Status
 from evolution.studies.runner import Runner
 from evolution.studies.study import Study
@@ -55,7 +56,8 @@ class WatchPage(QWidget):
             for order, (icon, tip, _) in ORDERS.items()
         }
         self.plots, self.table, self.tabs, self.explainer = Plots(), RunTable(), QTabWidget(), Explainer()
-        self.best = Best("The run's best controller appears here after its first generation.")
+        self.dock = Dock("Current best")
+        self.best = Best("The run's best controller appears here after its first generation.", self.dock.button)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(
             empty_state(
@@ -86,18 +88,15 @@ class WatchPage(QWidget):
         self.tabs.setCornerWidget(self.plots.options)
         self.tabs.currentChanged.connect(lambda index: self.plots.options.setEnabled(not index))
         tools = row(label("Runs", "heading"), None, *self.orders.values(), self.branch, self.pick, gap=4)
-        self._down = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=GAP)
-        self._down.addWidget(panel(column(self.tabs, margin=6), "card"))
-        self._down.addWidget(panel(column(tools, self.table, margin=8, gap=2), "card"))
-        self._down.setSizes([7600, 2400])
-        self._across = QSplitter(childrenCollapsible=False, handleWidth=GAP)
-        self._across.addWidget(self._down)
-        self._across.addWidget(self.best)
-        self._across.setSizes([6200, 3800])
+        plots = panel(column(self.tabs, margin=6), "card")
+        runs = panel(column(tools, self.table, margin=8, gap=2), "card")
+        down = split(Qt.Orientation.Vertical, {plots: 7600, runs: 2400})
+        across = split(Qt.Orientation.Horizontal, {down: 6200, self.dock.hold(self.best): 3800})
+        self.splitters = {"down": down, "across": across}
         top = row((self.title, 1), self.extend, self.start, self.pause, self.stop)
         header = column(top, row((self.state, 1), (self.file, 1)), self.bar, gap=4)
         self.file.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        return panel(column(header, (self._across, 1), margin=12, gap=10))
+        return panel(column(header, (across, 1), margin=12, gap=10))
 
     @property
     def followed(self) -> RunInfo | None:
@@ -147,16 +146,6 @@ class WatchPage(QWidget):
             run = found
             self._jobs.submit(lambda _: questions.shelves(study, run), ask)
 
-    def save_layout(self, settings: QSettings) -> None:
-        if self.watching.study:
-            settings.setValue("watch/across", self._across.saveState())
-            settings.setValue("watch/down", self._down.saveState())
-
-    def restore_layout(self, settings: QSettings) -> None:
-        if settings.contains("watch/down"):
-            self._across.restoreState(settings.value("watch/across"))
-            self._down.restoreState(settings.value("watch/down"))
-
     def shutdown(self) -> None:
         self.watching.shutdown()
         self._jobs.shutdown()
@@ -201,7 +190,7 @@ class WatchPage(QWidget):
 
     def _show_reading(self) -> None:
         study, reading = self.watching.study, self.watching.reading
-        if not (study and reading and self.isVisible()):
+        if not (study and reading and (self.isVisible() or self.dock.floating)):
             return
         saved = next((run for run in reading.runs if run.id == self.watching.followed), None)
         with self._notice.catching():

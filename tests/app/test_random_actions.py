@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from app.docks import Dock
 from app.views.viewport import Viewport
 from evolution.studies.study import Study
 
@@ -39,7 +40,8 @@ class Monkey:
         self.window = launch()
 
     def act(self):
-        acts = {self.poke: 65, self.turn_page: 12, self.command: 12, self.start: 5, self.open: 5, self.reopen: 1}
+        acts = {self.poke: 65, self.turn_page: 12, self.command: 12, self.start: 5, self.open: 5}
+        acts |= {self.float: 2, self.reopen: 1}
         self.random.choices(list(acts), list(acts.values()))[0]()
 
     def turn_page(self):
@@ -54,6 +56,11 @@ class Monkey:
 
     def open(self):
         self.window.filing.open(self.any_file())
+
+    def float(self):
+        if docks := self.window.findChildren(Dock):
+            dock = self.random.choice(docks)
+            dock.pane.close() if dock.floating else dock.set_floating(dock.isVisible())
 
     def reopen(self):
         if self.window.close():

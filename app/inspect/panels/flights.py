@@ -15,10 +15,11 @@ from app.theme import theme
 from app.widgets import column, row
 from evolution.analysis.colours import outcome_colours
 from evolution.analysis.flights import Behaviour, behaviour
-from evolution.analysis.scoring import in_turn, paired_starts
+from evolution.analysis.scoring import paired_starts
 from sim.lander.craft import ACTIONS, HEIGHT, PAD_EDGES, PAD_HEIGHT, WIDTH
 from sim.lander.task import STATES, LanderTask
 from sim.task import Task
+from sim.workers import in_turn
 
 STARTS = 20
 LABEL_ROOM = 1.75  # a bar chart's width, in longest bars

@@ -1,6 +1,7 @@
 """What every tab of the inspector has in common."""
 
 from collections.abc import Callable, Hashable, Sequence
+from pathlib import Path
 from typing import ClassVar, TypeVar
 
 from PySide6.QtCore import QSignalBlocker
@@ -45,6 +46,12 @@ class Panel(QWidget):
 
     def show_step(self, step: int) -> None:
         """Mark a frame of the episode that was last drawn."""
+
+    def show_study(self, path: Path) -> None:
+        """The window has opened a study, which the panel may draw on."""
+
+    def shutdown(self) -> None:
+        """End any thread."""
 
     def refresh(self) -> None:
         self._stale = not self.isVisible()
