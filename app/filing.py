@@ -74,7 +74,7 @@ class Filing:
         if path := dialogs.ask_to_save(self._window, "Save a copy", STUDIES, f"{study.path.stem}-copy.study"):
             notice.work(
                 f"Saving {path.name}",
-                lambda _: save_copy(study.path, path, overwrite=True),
+                lambda workers: save_copy(study.path, path, overwrite=True, workers=workers),
                 lambda copy: notice.say(f"Saved {copy.path}"),
             )
 

@@ -13,7 +13,7 @@ from time import perf_counter, process_time
 
 import psutil
 
-from evolution.studies.copying import read_packet, save_copy, write_packet
+from evolution.studies.copying import read_packet, write_packet
 from evolution.studies.creating import create_study
 from evolution.studies.database import check_integrity, transaction
 from evolution.studies.design import Design
@@ -67,8 +67,6 @@ def main() -> None:
         )
         with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
             fresh.submit(read, study.path).result()
-        compact = save_copy(study.path, Path(folder) / "compact.study", compact=500)
-        print(f"A compact copy: {compact.path.stat().st_size / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from evolution.analysis.cohort import Cohort, Memory
 from evolution.analysis.content import Exhibit, Options
-from evolution.analysis.exhibits import champions, comparisons, histories, landers, walls, yardsticks
+from evolution.analysis.exhibits import champions, claims, comparisons, histories, landers, walls, yardsticks
 from evolution.studies.rows import RunInfo, Status
 from evolution.studies.study import Study
 
@@ -25,6 +25,7 @@ def exhibits_of(study: Study, options: Options, memory: Memory | None = None) ->
     for kind, runs in by_task.items():
         cohort = Cohort(study, runs, {} if memory is None else memory)
         for lister in (
+            claims.exhibits,
             champions.exhibits,
             comparisons.exhibits,
             *PAPERS.get(kind, ()),

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from evolution.analysis.marking import marking
-from evolution.analysis.scoring import in_turn, score
+from evolution.analysis.scoring import score
+from evolution.studies.finalists import finalist
 from evolution.studies.paths import describe
 from evolution.studies.rows import RunInfo, Status
 from evolution.studies.study import Study
@@ -18,7 +18,7 @@ from sim.controllers.controller import Controller
 from sim.controllers.graph import Graph
 from sim.results import Scores
 from sim.task import FAST, Task
-from sim.workers import Workers
+from sim.workers import Workers, in_turn
 
 T = TypeVar("T")
 Memory = dict[Hashable, tuple[Hashable, Any]]  # outlives a cohort, so that a growing study is never scored twice
@@ -54,7 +54,7 @@ class Cohort:
         self.study, self._memory = study, memory
         self.numbers = {name: index for index, name in enumerate(study.treatment_names())}  # they choose the colours
         own = {name: study.task(name) for name in dict.fromkeys(run.treatment for run in runs)}
-        marks = {name: marking(task) for name, task in own.items()}
+        marks = {name: task.marks for name, task in own.items()}
         usual = Counter(marks.values()).most_common(1)[0][0]
         self.remarked = [name for name in own if marks[name] != usual]
         shared = dict(usual, engine=FAST)
@@ -123,6 +123,23 @@ class Cohort:
     def means(self, workers: Workers, names: Iterable[str] | None = None) -> dict[str, np.ndarray]:
         """Each champion's test score."""
         return {name: scores.fitness.mean(axis=1) for name, scores in self.scores(workers, names=names).items()}
+
+    def finalist_scores(self, workers: Workers, names: Iterable[str] | None = None) -> dict[str, Scores]:
+        """The wall paper's own measure: each run's finalist on the training cases."""
+
+        def work(run: RunInfo, portion: Workers) -> Scores:
+            task = self.tasks[run.treatment]
+            return score([replace(finalist(self.study, run, portion), task=task)], task.graded_cases(), portion)
+
+        found: dict[str, list[Scores]] = {name: [] for name in names or self.names}
+        for run, portion in in_turn([run for name in found for run in self.runs[name]], workers):
+            version = run, self.tasks[run.treatment]
+            found[run.treatment].append(self.recall(("finalist", run.id), version, work, run, portion))
+        return {name: _stacked(rows) for name, rows in found.items()}
+
+    def last(self, name: str, metric: str) -> np.ndarray:
+        """Each replicate's value in its latest generation."""
+        return np.array([self.study.history(run, [metric], run.generations - 1)[metric][0] for run in self.runs[name]])
 
     def typical(self, name: str, workers: Workers) -> Entrant:
         """The replicate with the median test score."""

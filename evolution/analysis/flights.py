@@ -6,16 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from evolution.analysis.scoring import compile_kernels, in_turn
-from sim.cases import Case
+from evolution.analysis.cohort import Cohort, Entrant
+from evolution.analysis.scoring import compile_kernels
+from sim.cases import Case, Change
 from sim.controllers.controller import Controller
-from sim.lander.craft import ACTIONS
-from sim.lander.task import STAGES, STATES
+from sim.lander.craft import ACTIONS, NOZZLES
+from sim.lander.task import PAPER_FAULT, STAGES, STATES
 from sim.results import Replay
 from sim.task import Task
-from sim.workers import Workers
+from sim.workers import Workers, in_turn
 
 Floats = NDArray[np.float64]
+STARTS = 20  # that actions and states are counted on
+CONDITIONS = {"Intact": "", "Weak left (action 1)": "left", "Weak right (action 3)": "right"}
 SMOOTHING = 0.3  # s. Thrusters are either on or off, so one step's acceleration shows only which was on.
 
 
@@ -79,6 +82,23 @@ def behaviour(pilot: Controller, cases: Sequence[Case], workers: Workers) -> Beh
     compile_kernels(task, workers)
     replays = (task.replay(pilot.network, pilot.genome, case, portion) for case, portion in in_turn(cases, workers))
     return Behaviour([flight(task, replay) for replay in replays])
+
+
+def under(condition: str, cases: Sequence[Case]) -> list[Case]:
+    power = {nozzle.name: PAPER_FAULT if nozzle.name == CONDITIONS[condition] else 1 for nozzle in NOZZLES}
+    changes = [Change(knob=f"thruster_{name}", value=value) for name, value in power.items()]
+    return [case.changed(*changes) for case in cases]
+
+
+def action_shares(
+    cohort: Cohort, condition: str, workers: Workers, names: Sequence[str] | None = None
+) -> dict[str, np.ndarray]:
+    """Each treatment's (replicates, actions) shares of steps."""
+
+    def work(entrant: Entrant, portion: Workers) -> np.ndarray:
+        return behaviour(entrant.champion, under(condition, cohort.cases[:STARTS]), portion).action_shares
+
+    return {name: np.array(rows) for name, rows in cohort.measure(("actions", condition), work, workers, names).items()}
 
 
 def _rate(values: Floats, time_step: float, reach: int) -> Floats:

@@ -11,12 +11,11 @@ from evolution.analysis.catalogue import exhibits_of, standing
 from evolution.analysis.cohort import Memory
 from evolution.analysis.colours import Look
 from evolution.analysis.content import Content, Exhibit, Options, Table, readable
-from evolution.analysis.scoring import in_turn
 from evolution.studies.export import write_csv
 from evolution.studies.files import explained, staged
 from evolution.studies.study import Study
 from sim.errors import UserError
-from sim.workers import Workers
+from sim.workers import Workers, in_turn
 
 PAGE, FIGURES, TABLES = "report.html", "figures", "tables"
 MEDIA = {"svg": "image/svg+xml", "pdf": "application/pdf"}

@@ -1,18 +1,17 @@
 """Score and outcome against one knob."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evolution.analysis.marking import marked_like
-from evolution.analysis.scoring import in_turn, outcome_shares, paired_starts, score
+from evolution.analysis.scoring import outcome_shares, paired_starts, score
 from evolution.analysis.wiring import hidden_count
 from sim.cases import Case, Change
 from sim.controllers.controller import Controller
 from sim.task import Task
-from sim.workers import Workers
+from sim.workers import Workers, in_turn
 
 POINTS = 100
 
@@ -78,7 +77,8 @@ def robustness(task: Task, groups: Mapping[str, Sequence[Controller]], trial: Tr
     cases = trial.cases(task)
     curves = []
     for (name, controllers), portion in in_turn(groups.items(), workers):
-        scores = score([marked_like(controller, task) for controller in controllers], cases, portion)
+        marked = [replace(each, task=each.task.replace(**dict(task.marks))) for each in controllers]
+        scores = score(marked, cases, portion)
         shape = (len(controllers), len(trial.values), trial.starts)
         curves.append(Curve(name, task, scores.fitness.reshape(shape), scores.outcome.reshape(shape)))
     return curves

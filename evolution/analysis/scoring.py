@@ -1,9 +1,6 @@
-"""Scores any mixture of controllers, and shares one progress bar among the parts of a job."""
+"""Scores any mixture of controllers."""
 
-from collections.abc import Collection, Iterator, Sequence
-from concurrent.futures import Executor
-from functools import cached_property
-from typing import Any, TypeVar
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,35 +9,7 @@ from sim.controllers.controller import Controller
 from sim.controllers.networks import Network
 from sim.results import Scores
 from sim.task import Task
-from sim.workers import Workers
-
-T = TypeVar("T")
-
-
-class _Portion(Workers):
-    """Borrows the cores of `whole`, and reports to one stretch of its progress."""
-
-    def __init__(self, whole: Workers, index: int, parts: int) -> None:
-        watch = whole.watch
-        super().__init__(whole.count, (lambda share: watch((index + share) / parts)) if watch else None)
-        self._whole = whole
-
-    @cached_property
-    def threads(self) -> Executor:
-        return self._whole.threads
-
-    @cached_property
-    def processes(self) -> Any:
-        return self._whole.processes
-
-
-def in_turn(items: Collection[T], workers: Workers) -> Iterator[tuple[T, Workers]]:
-    """Each item, with workers whose progress fills that item's equal share. The job can be cancelled between items."""
-    for index, item in enumerate(items):
-        portion = _Portion(workers, index, len(items))
-        if portion.watch:
-            portion.watch(0.0)
-        yield item, portion
+from sim.workers import Workers, in_turn
 
 
 def compile_kernels(task: Task, workers: Workers) -> None:

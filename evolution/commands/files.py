@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from evolution.commands.display import counted, printable, say
+from evolution.commands.display import counted, printable, progress_display, say
 from evolution.commands.options import Overwrite, StudyPath
 
 
@@ -72,8 +72,10 @@ def copy(
     from rich.filesize import decimal
 
     from evolution.studies.copying import save_copy
+    from sim.workers import Workers
 
-    save_copy(study, out, compact, overwrite)
+    with progress_display() as show, Workers(None, lambda share: show("Copying", share, "")) as workers:
+        save_copy(study, out, compact, overwrite, workers)
     say(f"Saved {out}: {decimal(out.stat().st_size)}.")
 
 

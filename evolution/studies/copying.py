@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -14,13 +14,16 @@ from evolution.studies import columns
 from evolution.studies.creating import new_file, next_run_id, write_about, write_treatment
 from evolution.studies.database import Damaged, check_integrity, transaction, unpack
 from evolution.studies.design import MAX_RUNS
+from evolution.studies.finalists import choose_finalist
 from evolution.studies.locking import sole_writer
 from evolution.studies.paths import differences
-from evolution.studies.rows import RunInfo, Status, Table, read_runs, write_run
+from evolution.studies.rows import RunInfo, Status, Table, encode_genome, read_runs, write_run
 from evolution.studies.study import Study
+from evolution.treatment import Treatment
 from sim.errors import UserError
+from sim.workers import Workers, in_turn
 
-RUN_TABLES = ("metrics", "champions", "checkpoints", "environments")
+RUN_TABLES = ("metrics", "champions", "checkpoints", "finalists", "environments")
 
 
 @dataclass(frozen=True)
@@ -41,24 +44,31 @@ class Merged:
     known: int = 0
 
 
-def save_copy(source: str | Path, path: str | Path, compact: int | None = None, overwrite: bool = False) -> Study:
-    """With `compact`, the copy has no checkpoints, and a run keeps only one champion in every `compact` generations,
-    beside its first and its best.
+def save_copy(
+    source: str | Path,
+    path: str | Path,
+    compact: int | None = None,
+    overwrite: bool = False,
+    workers: Workers | None = None,
+) -> Study:
+    """With `compact`, a run keeps only one champion in every `compact` generations, beside its first and its best, and
+    its finalist in place of its checkpoint. `workers` choose the finalists.
     """
     study, path = Study(source), Path(path)
     if compact is not None and compact < 1:
         raise UserError(f"compact is {compact}, but must be at least 1 generation.")
     if path.exists() and path.samefile(study.path):
         raise UserError(f"{path} is the study itself. Choose another name for the copy.")
-    with new_file(path, overwrite) as db:
+    with new_file(path, overwrite) as db, nullcontext(workers) if workers else Workers() as cores:
         runs = study.runs()
         for key in ("design", "shard"):
             write_about(db, key, study.about(key))
         for name in study.treatment_names():
             write_treatment(db, name, study.settings(name), study.swept(name))
-        for run in runs:
+        for run, portion in in_turn(runs, cores):
             packet = read_packet(study, run)
-            write_packet(db, _compacted(packet, compact) if compact else packet, run.id, run.replicate)
+            kept = _compacted(packet, study.treatment(run.treatment), compact, portion) if compact else packet
+            write_packet(db, kept, run.id, run.replicate)
     return Study(path)
 
 
@@ -146,7 +156,7 @@ def read_packet(study: Study, run: RunInfo) -> Packet:
         }
         if not (now := read_runs(db, run.id)):
             raise Damaged
-        for table in ("metrics", "champions", "checkpoints"):
+        for table in ("metrics", "champions", "checkpoints", "finalists"):
             for row in rows[table]:
                 unpack(row[-1])  # so that damage does not spread
     return Packet(now[0].changed(status=Status.WAITING) if now[0].status is Status.RUNNING else now[0], rows)
@@ -160,8 +170,12 @@ def write_packet(db: sqlite3.Connection, packet: Packet, run_id: int, replicate:
             db.execute(f"INSERT INTO {table} VALUES (?{', ?' * len(row)})", (run_id, *row))
 
 
-def _compacted(packet: Packet, every: int) -> Packet:
+def _compacted(packet: Packet, treatment: Treatment, every: int, workers: Workers) -> Packet:
     champions = sorted(packet.rows["champions"])  # (generation, fitness, success rate, leads, genome)
     last_of_each_span = {(row[0] - 1) // every: row for row in champions}
     kept = {*champions[:1], *last_of_each_span.values(), *[row for row in champions if row[3]][-1:]}
-    return Packet(packet.run, packet.rows | {"champions": sorted(kept), "checkpoints": []})
+    rows = packet.rows | {"champions": sorted(kept), "checkpoints": []}
+    if treatment.task.graded_cases():
+        for (checkpoint,) in packet.rows["checkpoints"]:
+            rows["finalists"] = [(encode_genome(choose_finalist(treatment, unpack(checkpoint), workers).genome),)]
+    return Packet(packet.run, rows)

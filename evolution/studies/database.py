@@ -30,6 +30,7 @@ TABLES = (
     """CREATE TABLE champions (run INTEGER NOT NULL, generation INTEGER NOT NULL, fitness REAL NOT NULL,
     success_rate REAL NOT NULL, leads INTEGER NOT NULL, genome BLOB NOT NULL, PRIMARY KEY (run, generation)) STRICT""",
     "CREATE TABLE checkpoints (run INTEGER PRIMARY KEY, data BLOB NOT NULL) STRICT",
+    "CREATE TABLE finalists (run INTEGER PRIMARY KEY, genome BLOB NOT NULL) STRICT",
 )
 
 DAMAGED = "is damaged or incomplete. If it was copied or downloaded, fetch it again."

@@ -10,27 +10,17 @@ from evolution.analysis.canvas import Canvas, Target
 from evolution.analysis.cohort import Cohort
 from evolution.analysis.colours import outcome_colours
 from evolution.analysis.content import Content, Table, readable
-from evolution.analysis.flights import Behaviour, behaviour
-from evolution.analysis.scoring import in_turn
-from sim.cases import Case, Change
+from evolution.analysis.flights import CONDITIONS, STARTS, Behaviour, behaviour, under
 from sim.controllers.controller import Controller
-from sim.lander.craft import ACTIONS, HEIGHT, NOZZLES, PAD_EDGES, PAD_HEIGHT, WIDTH
+from sim.lander.craft import ACTIONS, HEIGHT, PAD_EDGES, PAD_HEIGHT, WIDTH
 from sim.lander.task import PAPER_FAULT, STAGES, STATES
-from sim.workers import Workers
+from sim.workers import Workers, in_turn
 
-STARTS = 20
-CONDITIONS = {"Intact": "", "Weak left (action 1)": "left", "Weak right (action 3)": "right"}
 ROWS = (
     *("Height (m)", "Actions (% of steps)", "States (% of steps)", "Stage bonus"),
     *("Upward velocity (m/s)", "Upward accel. (m/s²)"),
 )
 LINKED_EVERY = 3  # frames of a path
-
-
-def under(condition: str, cases: Sequence[Case]) -> list[Case]:
-    power = {nozzle.name: PAPER_FAULT if nozzle.name == CONDITIONS[condition] else 1 for nozzle in NOZZLES}
-    changes = [Change(knob=f"thruster_{name}", value=value) for name, value in power.items()]
-    return [case.changed(*changes) for case in cases]
 
 
 def behaviour_panels(cohort: Cohort, name: str, workers: Workers) -> Content:

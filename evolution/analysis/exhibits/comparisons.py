@@ -7,9 +7,8 @@ from evolution.analysis.bands import CONFIDENCE
 from evolution.analysis.cohort import Cohort
 from evolution.analysis.content import Content, Exhibit, Options, Table
 from evolution.analysis.exhibits.marks import test_note
-from evolution.analysis.scoring import in_turn
 from evolution.analysis.statistics import FEWEST_REPLICATES, Comparison, compare, corrected, pairs
-from sim.workers import Workers
+from sim.workers import Workers, in_turn
 
 METHOD = (
     "The unit is the replicate. A difference is the first mean less the second, with a 95% bootstrap interval. "

@@ -12,12 +12,11 @@ from evolution.analysis.canvas import Canvas, short
 from evolution.analysis.cohort import Cohort
 from evolution.analysis.content import Cell, Content, Exhibit, Options, Table, with_unit
 from evolution.analysis.exhibits import marks
-from evolution.analysis.scoring import in_turn
 from evolution.metrics import METRICS, describe_metric
 from evolution.studies.files import file_stem
 from evolution.studies.rows import RunInfo
 from evolution.studies.study import Study
-from sim.workers import Workers
+from sim.workers import Workers, in_turn
 
 SHOWN = ("validation_fitness", "best_fitness", "mean_fitness", "diversity", "locus_variance", "tiebreaks")
 WINDOW, ORDER = 15, 3  # of the Savitzky-Golay filter
@@ -124,10 +123,7 @@ def _groups(cohort: Cohort, names: list[str], workers: Workers) -> list[tuple[st
 
 def _against_diversity(cohort: Cohort, workers: Workers) -> Content:
     means = cohort.means(workers)
-    last = {
-        name: np.array([cohort.study.history(run, ["diversity"], run.generations - 1)["diversity"][0] for run in runs])
-        for name, runs in cohort.runs.items()
-    }
+    last = {name: cohort.last(name, "diversity") for name in cohort.names}
 
     def draw(canvas: Canvas) -> None:
         [axes] = canvas.panels(1, 1)

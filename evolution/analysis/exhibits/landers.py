@@ -7,17 +7,15 @@ from math import nan
 import numpy as np
 
 from evolution.analysis.canvas import Canvas
-from evolution.analysis.cohort import Cohort, Entrant
+from evolution.analysis.cohort import Cohort
 from evolution.analysis.content import Cell, Content, Exhibit, Options, Table
 from evolution.analysis.exhibits import marks
-from evolution.analysis.exhibits.behaviours import CONDITIONS, STARTS, behaviour_panels, under
+from evolution.analysis.exhibits.behaviours import behaviour_panels
 from evolution.analysis.exhibits.champions import SPREAD, deviation
-from evolution.analysis.flights import behaviour
-from evolution.analysis.scoring import in_turn
+from evolution.analysis.flights import CONDITIONS, STARTS, action_shares, under
 from evolution.analysis.statistics import bootstrap_interval
-from sim.cases import Case
 from sim.lander.task import PAPER_FAULT, STAGES
-from sim.workers import Workers
+from sim.workers import Workers, in_turn
 
 WHOSE = {"fittest": "best_fitness", "population": "mean_fitness"}
 LOST = ("crashed", "out of bounds", "diverged")
@@ -71,9 +69,9 @@ def _weak_thrusters(cohort: Cohort, workers: Workers) -> Content:
         cases = under(condition, cohort.cases)
         (_, scoring), (_, flying) = in_turn(range(2), portion)
         scores = cohort.scores(scoring, cases)
-        actions = cohort.measure(("actions", condition), partial(_action_shares, cases[:STARTS]), flying)
+        actions = action_shares(cohort, condition, flying)
         for name, each in scores.items():
-            shares = np.vstack([np.take(lost, each.outcome).mean(axis=1), np.transpose(actions[name])[[1, 3]]])
+            shares = np.vstack([np.take(lost, each.outcome).mean(axis=1), actions[name].T[[1, 3]]])
             found[condition, name] = np.vstack([each.fitness.mean(axis=1), 100 * shares])
 
     def draw(canvas: Canvas) -> None:
@@ -104,7 +102,3 @@ def _weak_thrusters(cohort: Cohort, workers: Workers) -> Content:
     return Content(
         caption, (Table("means", "Means over replicates", header, rows),), draw, 4.6 + marks.legend_height(cohort)
     )
-
-
-def _action_shares(cases: list[Case], entrant: Entrant, workers: Workers) -> np.ndarray:
-    return behaviour(entrant.champion, cases, workers).action_shares

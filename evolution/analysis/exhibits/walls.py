@@ -13,11 +13,11 @@ from evolution.analysis.canvas import Canvas, Target, short
 from evolution.analysis.cohort import Cohort
 from evolution.analysis.content import Content, Exhibit, Options, Table, readable
 from evolution.analysis.exhibits import marks
-from evolution.analysis.scoring import in_turn, score
+from evolution.analysis.scoring import score
 from sim.cases import Case
 from sim.controllers.controller import Controller
 from sim.results import Scores
-from sim.workers import Workers
+from sim.workers import Workers, in_turn
 
 MOST_MAPS = 12  # in one figure
 MOST_GENERATIONS, MOST_WALLS = 40, 25  # in a map of one run

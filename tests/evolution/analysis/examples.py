@@ -1,14 +1,28 @@
-"""Small real studies to analyse. Each is run once."""
+"""Small real studies to analyse, each of which is run once, and the means to read their exhibits."""
 
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from evolution.analysis.catalogue import exhibits_of
+from evolution.analysis.content import Options
 from evolution.studies.sweeps import Sweep
+from sim.workers import Workers
 from tests.evolution import tiny
 
 HOSTILE = "=1+1 <b>$x^$ _a/../b"
 _folder = TemporaryDirectory()
+
+
+def make(study, key, memory=None, **options):
+    [exhibit] = [each for each in exhibits_of(study, Options(**options), memory) if each.key == key]
+    with Workers(1) as workers:
+        return exhibit.make(workers)
+
+
+def rows(content, key):
+    [table] = [table for table in content.tables if table.key == key]
+    return [dict(zip(table.header, row, strict=True)) for row in table.rows]
 
 
 @cache

@@ -6,7 +6,7 @@ import pytest
 from evolution.analysis.flights import Behaviour, behaviour, flight
 from evolution.analysis.gait import AIR, GROUND, WALL, gait
 from evolution.analysis.robustness import robustness, trial_of
-from evolution.analysis.scoring import in_turn, paired_starts
+from evolution.analysis.scoring import paired_starts
 from evolution.analysis.wiring import node_values, wiring
 from sim.cases import Case, Change
 from sim.controllers.controller import Controller
@@ -15,7 +15,7 @@ from sim.controllers.graph import Graph
 from sim.controllers.networks import FeedForward, GraphNetwork, Linear, Lstm, Rnn
 from sim.lander.heuristic import heuristic
 from sim.lander.task import LanderTask
-from sim.workers import Workers
+from sim.workers import Workers, in_turn
 from tests.evolution.tiny import ROOT
 
 WALKER = read_controllers(ROOT / "tests/data/walker.json")[0]

@@ -10,31 +10,19 @@ from scipy import stats
 from scipy.signal import savgol_filter
 
 from evolution.analysis.canvas import Canvas
-from evolution.analysis.catalogue import exhibits_of, standing
+from evolution.analysis.catalogue import standing
 from evolution.analysis.colours import SERIES, Look
-from evolution.analysis.content import Options, readable
+from evolution.analysis.content import readable
 from evolution.latest import latest_population
-from evolution.studies.copying import save_copy
+from evolution.studies.copying import merge_studies, save_copy
 from evolution.studies.creating import create_study, extend_study
 from evolution.studies.runner import Runner
 from evolution.studies.study import Study
 from evolution.studies.sweeps import Sweep
 from sim.cases import Case, Change
 from sim.task import Task
-from sim.workers import Workers
 from tests.evolution import tiny
-from tests.evolution.analysis.examples import HOSTILE, landers, walls
-
-
-def make(study, key, memory=None, **options):
-    [exhibit] = [each for each in exhibits_of(study, Options(**options), memory) if each.key == key]
-    with Workers(1) as workers:
-        return exhibit.make(workers)
-
-
-def rows(content, key):
-    [table] = [table for table in content.tables if table.key == key]
-    return [dict(zip(table.header, row, strict=True)) for row in table.rows]
+from tests.evolution.analysis.examples import HOSTILE, landers, make, rows, walls
 
 
 def mean_score(controller, cases, task=None):
@@ -82,10 +70,11 @@ def test_the_papers_score_is_the_last_populations_best_on_the_exact_walls(tmp_pa
     row = rows(make(study, "yardsticks"), "replicates")[5]
     assert row["Paper's score"] == pytest.approx(max(mean_score(member, exact) for member in members))
     assert row["Exact starts"] == pytest.approx(mean_score(study.champion(run), exact))
-    save_copy(study.path, tmp_path / "compact.study", compact=8)
+    save_copy(study.path, tmp_path / "once.study", compact=4)
+    merge_studies([tmp_path / "once.study"], tmp_path / "merged.study")
+    save_copy(tmp_path / "merged.study", tmp_path / "compact.study", compact=8)
     compact = rows(make(Study(tmp_path / "compact.study"), "yardsticks"), "replicates")[5]
-    assert np.isnan(compact["Paper's score"])
-    assert compact["Test score"] == row["Test score"]
+    assert compact == row
 
 
 def test_the_reference_engine_scores_the_same_champions(study):

@@ -1,0 +1,1 @@
+"""The papers' claims, as tests on any study that has their treatments."""

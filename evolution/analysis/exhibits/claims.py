@@ -1,0 +1,45 @@
+"""Verdicts on the paper's claims, from a finished study that has the treatments for them."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from evolution.analysis.claims import lander, wall
+from evolution.analysis.claims.claim import Claim, Evidence, Paper
+from evolution.analysis.claims.findings import overall
+from evolution.analysis.cohort import Cohort
+from evolution.analysis.content import Cell, Content, Exhibit, Options, Table
+from evolution.analysis.statistics import FEWEST_REPLICATES
+from sim.workers import Workers, in_turn
+
+PAPERS = {"wall": wall.PAPER, "lander": lander.PAPER}
+HEADER = ("Claim", "Verdict", "Test", "Estimate", "95% from", "95% to", "g", "Holm p", "Replicates")
+
+
+def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
+    if (paper := PAPERS.get(cohort.task.kind)) and not cohort.unfinished and testable(paper, cohort):
+        yield Exhibit("claims", "The paper's claims", partial(_claims, paper, cohort))
+
+
+def testable(paper: Paper, cohort: Cohort) -> list[Claim]:
+    cast = paper.cast(cohort)
+    return [claim for claim in paper.claims if all(role in cast for role in claim.roles)]
+
+
+def _claims(paper: Paper, cohort: Cohort, workers: Workers) -> Content:
+    cast = paper.cast(cohort)
+    verdicts: list[tuple[Cell, ...]] = []
+    tests: list[tuple[Cell, ...]] = []
+    for claim, portion in in_turn(testable(paper, cohort), workers):
+        found = list(claim.test(Evidence(cohort, {role: cast[role] for role in claim.roles}, portion)))
+        verdicts.append((claim.number, overall(found).value, claim.text))
+        tests += [
+            (claim.number, f.verdict.value, f.statement, f.estimate, *f.interval, f.hedges_g, f.holm_p, f.replicates)
+            for f in found
+        ]
+    caption = (
+        f"What {paper.citation} report, tested on this study. They ran {paper.scale}. A claim is supported if all its "
+        "tests are, and contradicted if any is. An estimate is a mean over replicates, or a difference of means. With "
+        f"fewer than {FEWEST_REPLICATES} replicates a test is undecided."
+    )
+    header = "Claim", "Verdict", "The paper says"
+    return Content(caption, (Table("verdicts", "Verdicts", header, verdicts), Table("tests", "Tests", HEADER, tests)))
