@@ -11,7 +11,7 @@ import numpy as np
 from neat.nn import RecurrentNetwork
 from threadpoolctl import threadpool_limits
 
-from benchmarks.whole_runs import print_timings, time_run
+from benchmarks.whole_runs import print_scaling, print_timings, time_run
 from evolution.run import Run
 from evolution.treatment import Treatment
 from examples.fly_exported_pilot import fly, new_pilot
@@ -79,8 +79,7 @@ def main() -> None:
         print(f"The peer of {name}: {peer * 1e6:.1f} µs a step")
         rows[name] = time_run(settings, generations), peer
     print_timings(rows)
-    one, two = rows["ES + LSTM"][0], time_run(*MAIN["ES + LSTM"], workers=2)
-    print(f"Two cores give {one.elapsed / two.elapsed:.2f} times one")
+    print_scaling(*MAIN["ES + LSTM"], rows["ES + LSTM"][0])
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.wall_accuracy import evolved_walkers
-from benchmarks.whole_runs import print_timings, time_run
+from benchmarks.whole_runs import print_scaling, print_timings, time_run
 from evolution.algorithms.saved_start import SavedStart
 from sim.controllers.controller import Controller
 from sim.controllers.networks import FeedForward
@@ -60,13 +60,13 @@ def time_ode_in_c() -> float:
 def main() -> None:
     peer = time_ode_in_c()
     print(f"Fast engine: {VECTOR_BITS}-bit vectors")
-    one, two = (time_run(LEXICASE, 200, workers) for workers in (1, 2))
+    one = time_run(LEXICASE, 200)
     # These start from a walker, as robots that never reach the wall share whole episodes, which would flatter them.
     evolved = {"start": SavedStart.of(Controller("walker", WallTask(), FeedForward(), evolved_walkers()[0]))}
     chosen = OTHERS if "--all" in sys.argv else {}
     others = {name: (time_run(settings | evolved, length), peer) for name, (settings, length) in chosen.items()}
     print_timings({"Lexicase 1.1F 5E": (one, peer), **others})
-    print(f"Two cores give {one.elapsed / two.elapsed:.2f} times one")
+    print_scaling(LEXICASE, 200, one)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """Times whole runs as `evoyard run` makes them: the runner, the algorithm, validation and the study file included."""
 
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 from time import perf_counter, process_time, thread_time
 from typing import Any
@@ -49,9 +51,18 @@ def time_run(treatment: dict[str, Any], generations: int, workers: int = 1, seed
     return Timing(generations - warm_up, episodes, steps, cpu, sum(spells), elapsed)
 
 
+def print_scaling(treatment: dict[str, Any], generations: int, one: Timing) -> None:
+    """`one` is the same run on one worker. Two such runs in processes that share nothing show the machine's limit."""
+    two = time_run(treatment, generations, workers=2)
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        apart = list(pool.map(time_run, [treatment] * 2, [generations] * 2))
+    print(f"Two cores give {one.elapsed / two.elapsed:.2f} times one for a single run")
+    print(f"Two runs in two processes give {sum(one.elapsed / each.elapsed for each in apart):.2f}")
+
+
 def print_timings(rows: dict[str, tuple[Timing, float]]) -> None:
     """Each row is a timing and its peer's seconds for a step."""
-    table = Table("Treatment", "µs/step", "× peer", "Episodes/s", "Generations/s", "Holds GIL", box=None)
+    table = Table("Treatment", "µs/step", "× peer", "Episodes/s", "Generations/s", "Outside the engine", box=None)
     for name, (run, peer) in rows.items():
         table.add_row(
             name,

@@ -119,11 +119,12 @@ def large(folder: Path) -> None:
 
 def memory(_: Path, minutes: str = "30") -> None:
     with opened() as window:
-        window.start(Design.load("wall-lexicase").changed({"generations": 1_000_000}))
+        window.start(Design.load("wall-sweep-small").changed({"replicates": 100}))
         for tenth in range(1, 11):
             wait(6 * float(minutes))
-            megabytes, generation = psutil.Process().memory_info().rss / 1e6, window.watch.table.runs[0].generations
-            print(f"{tenth * float(minutes) / 10:.1f} min, generation {generation:,}: {megabytes:.0f} MB", flush=True)
+            megabytes = psutil.Process().memory_info().rss / 1e6
+            generations = sum(run.generations for run in window.watch.table.runs)
+            print(f"{tenth * float(minutes) / 10:.1f} min, {generations:,} generations: {megabytes:.0f} MB", flush=True)
 
 
 def main() -> None:

@@ -1,20 +1,35 @@
 """Makes the manual's pictures from the real window: `uv run python -m scripts.screenshots [FOLDER]`."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QImage
 
+from app.gallery import RESULTS
 from app.inspect.clock import Clock
+from app.inspect.video import VideoFormat, save_video
 from app.jobs import Jobs
 from app.launch import make_application, open_window
 from app.theme import theme
 from app.window import Window
 from benchmarks.desk import scratch, screen, wait, wait_until
 from evolution.studies.design import Design
+from evolution.studies.evaluation import load_controllers
+from evolution.studies.study import Study
+from sim.cases import Case
 
 SIZE = 1366, 768
-POSE = 0.55  # of the way through a replay
+POSE = 0.5  # of the way through a replay
+ACTS = {"wall-ace": Case.of(wall_height=0.07), "lander-ace-faults": Case.of(3, thruster_left=0.35)}
+ACT_FRAMES = 110
+# One palette, and only what changes, keep it small.
+ANIMATION = VideoFormat(
+    QSize(896, 504),
+    1,
+    "-f gif -vf setpts=1.5*PTS,split[a][b];[a]palettegen=128[p];[b][p]paletteuse=dither=none -fps_mode passthrough",
+)
 
 
 def settle(root: QObject) -> None:
@@ -25,7 +40,7 @@ def settle(root: QObject) -> None:
 
 def photograph(window: Window, page: str, folder: Path) -> None:
     window.show_page(page)
-    for dark in (False, True):
+    for dark in (True, False):
         theme.apply(dark)
         settle(window)
         for clock in window.pages[page].findChildren(Clock):
@@ -34,11 +49,17 @@ def photograph(window: Window, page: str, folder: Path) -> None:
         window.grab().save(str(folder / f"{page}-{'dark' if dark else 'light'}.png"))
 
 
-def study_design() -> Design:
-    """Three of the wall paper's treatments, made small enough for two minutes."""
-    baselines = Design.load("wall-baselines").changed({"replicates": 4, "generations": 300, "max_wall": 0.04})
-    chosen = [each for each in baselines.treatments if each.name.startswith(("Direct", "Random", "Lexicase"))]
-    return baselines.replace(treatments=chosen, sweeps=(), title="Lexicase against two baselines", description="")
+def film(window: Window) -> Iterator[QImage]:
+    for name, case in ACTS.items():
+        window.show_controller(load_controllers(name)[0], case)
+        settle(window)
+        window.inspect.follow.setChecked(False)
+        (clock := window.inspect.inspection.clock).pause()
+        for frame in range(ACT_FRAMES):
+            clock.seek(min(clock.last, round(1.1 * clock.last * frame / ACT_FRAMES)))
+            wait(0.01)
+            image = window.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
+            yield image.scaled(ANIMATION.size, mode=Qt.TransformationMode.SmoothTransformation)
 
 
 def main() -> None:
@@ -48,19 +69,22 @@ def main() -> None:
         app = make_application()
         window = open_window()
         window.resize(*SIZE)
+        settle(window)
+        window.gallery.stage.preview.inspection.set_case(ACTS["wall-ace"])
         photograph(window, "gallery", folder)
-        if champion := window.gallery.stage.controller:
-            window.show_controller(champion)
+        window.show_controller(load_controllers("wall-ace")[0], ACTS["wall-ace"])
         photograph(window, "inspect", folder)
-        window.design.show_design(Design.load("wall-sweep"))
-        window.show_page("design")
-        window.design.form.verticalScrollBar().setValue(10_000)
+        window.design.show_design(Design.load("wall-sweep-small"))
         photograph(window, "design", folder)
-        window.start(study_design())
-        wait_until(lambda: not window.hosting)
+        window.show_study(Study(RESULTS / "wall-baselines.study"))
+        settle(window)
         window.watch.table.selectRow(len(window.watch.table.runs) - 1)
-        for page in ("watch", "results"):
-            photograph(window, page, folder)
+        photograph(window, "watch", folder)
+        window.show_page("results")
+        settle(window)
+        window.results.list.setCurrentItem(window.results.list.findItems("Walls by r", Qt.MatchFlag.MatchStartsWith)[0])
+        photograph(window, "results", folder)
+        save_video(film(window), ANIMATION, folder / "tour.gif")
         window.close()
         app.shutdown()  # before its screen goes
 

@@ -54,7 +54,8 @@ class Code:
     """Turns genes into weights, and back. Algorithms never see a weight that is frozen, or is another's twin."""
 
     def __init__(self, encoding: Encoding, shape: Shape, task: Task, frozen: Frozen | None) -> None:
-        self._shape, self._scales = shape, np.float32(task.sensor_scales).T if encoding.standardised else None
+        self._shape = shape
+        self._scales = np.array(task.sensor_scales, np.float32).T if encoding.standardised else None
         self._plain = not (frozen or encoding.mirrored or encoding.standardised)
         self.free = own = np.arange(shape.genes)
         if self._plain:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import pytest
 
 import main
+from evolution import plugins
 from evolution.studies.study import Study
+from sim.settings import Part
 from tests.evolution import tiny
 
 
@@ -20,6 +22,20 @@ def finished_once(tmp_path_factory):
 def study(finished_once, tmp_path):
     """Treatments A and B, with two replicates of six generations each."""
     return Study(shutil.copy(finished_once.path, tmp_path / "finished.study"))
+
+
+@pytest.fixture
+def unload(monkeypatch):
+    before = {family: family.members() for family in Part.__subclasses__()}
+
+    def unload():
+        monkeypatch.setattr(plugins, "_loaded", {})
+        for family, kinds in before.items():
+            family.kinds = dict(kinds)
+
+    unload()
+    yield unload
+    unload()
 
 
 @dataclass

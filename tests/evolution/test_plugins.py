@@ -13,25 +13,10 @@ from evolution.plugins import installed_plugins, load_plugin
 from evolution.studies.design import Design
 from evolution.treatment import Treatment, usable_kinds
 from sim.errors import UserError
-from sim.settings import Part
 from tests.evolution.toy import Toy
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text(encoding="utf-8")
 EXAMPLE, DESIGN = (re.search(f"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1] for language in ("python", "toml"))
-
-
-@pytest.fixture
-def unload(monkeypatch):
-    before = {family: family.members() for family in Part.__subclasses__()}
-
-    def unload():
-        monkeypatch.setattr(plugins, "_loaded", {})
-        for family, kinds in before.items():
-            family.kinds = dict(kinds)
-
-    unload()
-    yield unload
-    unload()
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from evolution.analysis.content import Content, Exhibit, Options, Table
 from evolution.analysis.exhibits import marks
 from evolution.analysis.scoring import outcome_shares
 from evolution.analysis.statistics import bootstrap_interval
-from evolution.studies.paths import describe, value_at
+from evolution.studies.paths import describe, differences, value_at
 from sim.settings import Settings, about
 from sim.workers import Workers
 
@@ -27,11 +27,26 @@ SPREAD = "A dot is a replicate, a line is the median, and a box is the middle ha
 def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
     yield Exhibit("champions", "Champions by treatment", partial(_champions, cohort))
     yield Exhibit("outcomes", "Outcomes", partial(_outcomes, cohort))
-    swept = [family for family in cohort.families if family.setting and len(family.members) > 1]
+    swept = [_completed(cohort, family) for family in cohort.families if family.setting and len(family.members) > 1]
     grids = {(family.setting, repr(list(family.members.values()))): family for family in swept}
     for number, grid in enumerate(grids.values(), 1):
         title, label = f"Sweep {number}" if len(grids) > 1 else "Sweep", _setting_label(cohort, grid)
         yield Exhibit(f"sweep-{number}", f"{title}: {label}", partial(_sweep, cohort, _covering(grid, swept), label))
+
+
+def _completed(cohort: Cohort, family: Family) -> Family:
+    """With any treatment from elsewhere in the study that differs only in having another number for the setting."""
+    study, first = cohort.study, next(iter(family.members))
+    others = (name for each in cohort.families if each.setting != family.setting for name in each.members)
+    found = {
+        name: value_at(study.treatment(name), family.setting)
+        for name in others
+        if set(differences(study.settings(first), study.settings(name))) == {"name", family.setting}
+    }
+    added = {name: value for name, value in found.items() if value not in family.members.values()}
+    if not added or not all(isinstance(value, int | float) for value in (family.members | added).values()):
+        return family
+    return replace(family, members=dict(sorted((family.members | added).items(), key=lambda member: member[1])))
 
 
 def _covering(grid: Family, families: list[Family]) -> list[Family]:

@@ -21,6 +21,7 @@ from sim.workers import Workers, in_turn
 SHOWN = ("validation_fitness", "best_fitness", "mean_fitness", "diversity", "locus_variance", "tiebreaks")
 WINDOW, ORDER = 15, 3  # of the Savitzky-Golay filter
 MOST_POINTS = 1000
+UNEVEN = 10  # budgets in episodes that differ by this factor get a logarithmic axis
 MOST_LINES = 8  # in one panel
 
 
@@ -68,6 +69,8 @@ def _over_time(cohort: Cohort, metric: str, smooth: bool, workers: Workers) -> C
     (_, reading), (_, ranking) = in_turn(range(2), workers)
     found = {name: history(study, cohort.runs[name], metric, x, smooth) for name, _ in in_turn(names, reading)}
     groups = _groups(cohort, names, ranking)
+    budgets = [study.treatment(name).episodes for name in names]
+    uneven = max(budgets, default=0) >= UNEVEN * min(budgets, default=0) > 0
 
     def draw(canvas: Canvas) -> None:
         panels = canvas.panels(len(groups), 1, sharex=True, sharey=True)
@@ -83,8 +86,8 @@ def _over_time(cohort: Cohort, metric: str, smooth: bool, workers: Workers) -> C
             axes.margins(x=0)
             axes.tick_params(labelbottom=True)
             axes.grid(axis="y")
+            axes.set_xscale("log") if uneven else axes.locator_params(axis="x", nbins=6, integer=True)
             axes.xaxis.set_major_formatter("{x:,.10g}")
-            axes.locator_params(axis="x", nbins=6, integer=True)
         if all(each.mean.min(initial=0) >= 0 for each in found.values()):  # a band may reach below what can be
             panels[0].set_ylim(bottom=max(0, panels[0].get_ylim()[0]))
         panels[-1].set_xlabel(describe_metric(x).label)

@@ -80,3 +80,9 @@ def test_goals_are_shared_evenly_or_flipped():
     assert turns({"kind": "even", "count": 6}) == [3] * 6
     assert turns("even") == [3, 2] * 3
     assert turns({"kind": "flipping", "hold": 2}) == [0, 0, 5, 5, 0, 0]
+
+
+def test_a_window_that_slides_quickly_then_stays_on_the_tallest_walls():
+    window = {"kind": "window", "count": 10, "width": 10, "slide": 0.2}
+    lowest = [min(case.at_start()["wall_height"] for case in cases(window, g)) for g in (1, 101, 201, 1001)]
+    assert lowest == [0.001, 0.046, 0.091, 0.091]

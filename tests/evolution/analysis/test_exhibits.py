@@ -16,6 +16,7 @@ from evolution.analysis.content import readable
 from evolution.latest import latest_population
 from evolution.studies.copying import merge_studies, save_copy
 from evolution.studies.creating import create_study, extend_study
+from evolution.studies.design import Design
 from evolution.studies.runner import Runner
 from evolution.studies.study import Study
 from evolution.studies.sweeps import Sweep
@@ -204,3 +205,10 @@ def test_a_study_that_has_not_started_gets_a_message(evoyard, tmp_path):
 )
 def test_numbers_are_shown_to_three_figures(value, text):
     assert readable(value) == text
+
+
+def test_a_sweep_takes_in_a_treatment_that_fills_a_gap_in_it(tmp_path):
+    small = {"replicates": 1, "generations": 1, "population": 6, "steps": 2, "validation_starts": 1}
+    study = tiny.finished(tmp_path / "s.study", Design.load("wall-sweep-small").changed(small))
+    [axes] = Canvas(make(study, "sweep-2"), Look()).figure.axes
+    assert [tick.get_text() for tick in axes.get_xticklabels()] == ["1", "1.05", "1.1", "1.15", "1.5"]

@@ -39,13 +39,25 @@ def shrunk(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["commands.md", "clusters.md"])
-def test_commands_run(evoyard, name):
+@pytest.mark.parametrize("name", ["commands.md", "clusters.md", "tutorial.md", "reproduction.md"])
+def test_commands_run(evoyard, unload, name):
+    for file, text in re.findall(r"Save this as `(.*?)`:\n\n```\w+\n(.*?)```", page(name), re.DOTALL):
+        Path(file).write_text(text, encoding="utf-8")
     for line in "".join(blocks(name, "sh")).splitlines():
         command, _, file = re.sub(r"(--generations \d)000", r"\1", line).partition(" > ")
         answer = evoyard(*shlex.split(command)[1:])
         if file:
             Path(file).write_text(answer.out, encoding="utf-8")
+
+
+def test_every_link_leads_somewhere():
+    for source in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", source.read_text(encoding="utf-8")):
+            target = source.parent / (file or source.name)
+            assert target.exists(), source
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], source
 
 
 def test_every_command_is_listed():
