@@ -15,7 +15,7 @@ from sim.lander.task import LanderTask
 
 METHODS = SSGA, NEAT, ES_LSTM, ES_RNN = "SSGA", "NEAT", "ES LSTM", "ES RNN"
 STRATEGIES = ES_LSTM, ES_RNN
-REWARDED, UNGATED, LONG_SSGA, LONG_NEAT = "SSGA by reward", "SSGA ungated", "long SSGA", "long NEAT"
+REWARDED, UNGATED, LONG_SSGA, LONG_NEAT = "SSGA by reward", "SSGA ungated", "Long SSGA", "Long NEAT"
 BY_PARTS = {("ssga", "lstm"): SSGA, ("neat", "graph"): NEAT, ("es", "lstm"): ES_LSTM, ("es", "rnn"): ES_RNN}
 LONG = 250_000  # episodes
 INTACT, WEAK_LEFT, WEAK_RIGHT = CONDITIONS
@@ -29,7 +29,7 @@ def role_of(treatment: Treatment) -> str:
     assert isinstance(task, LanderTask)
     if task.fitness != "behavioural":
         return f"{method} {'by reward' if task.fitness == 'reward' else 'ungated'}"
-    return f"long {method}" if treatment.total_generations * treatment.episodes_per_generation >= LONG else method
+    return f"Long {method}" if treatment.total_generations * treatment.episodes_per_generation >= LONG else method
 
 
 def _action(evidence: Evidence, action: int, condition: str = INTACT) -> dict[str, Floats]:
