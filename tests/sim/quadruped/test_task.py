@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 from scipy.special import expit
 
 import resources
+from evolution import api
 from benchmarks.wall_accuracy import evolved_walkers
 from sim.cases import Case, Change
 from sim.controllers.files import read_controllers
@@ -85,6 +86,18 @@ def test_an_episode_ends_on_arrival(engine):
     distances = np.linalg.norm(head(replay)["position"][:, :2] - (2, 0), axis=1)
     assert (replay.fitness, len(distances)) == (0, replay.steps + 1)
     assert distances[-1] <= 0.2 < distances[:-1].min()
+
+
+@pytest.mark.parametrize(("engine", "jitter", "least"), [("fast", 10, 0.8), ("ode", 1, 0.72)])
+def test_the_ace_arrives_four_times_in_five(engine, jitter, least):
+    """ODE is slow, so its bound allows three standard errors of 100 episodes."""
+    assert (api.evaluate("wall-ace", engine=engine, jitter=jitter, seed=11)["fitness"] == 0).mean() >= least
+
+
+def test_the_ace_has_the_papers_body_and_its_presets_network():
+    (ace,), (treatment,) = api.load_controllers("wall-ace"), api.Design.load("wall-ace").treatments
+    assert ace.task.replace(validation_starts=20) == WallTask()
+    assert ace.network == treatment.network
 
 
 def test_a_jittered_start_moves_by_at_most_1_mm_and_a_hundredth_of_a_radian(walker):
