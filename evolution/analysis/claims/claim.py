@@ -48,6 +48,7 @@ class Claim:
     text: str
     roles: Sequence[str]
     test: Callable[[Evidence], Iterable[Finding]]
+    least_generations: int = 0  # shorter runs cannot test it
 
 
 @dataclass(frozen=True)

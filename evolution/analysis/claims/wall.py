@@ -81,7 +81,10 @@ def _ties_fall_then_level(evidence: Evidence) -> Iterator[Finding]:
         late = evidence.over_time(metric, 0.9, 1)
         yield from higher(f"Late {metric}", late, [(ONE, BEST)])
         yield alike(f"Late {metric}", late, TWENTY, BEST, ALIKE_SHARE * late[BEST].mean())
-    # The first tenth is left out, because a random population all ties.
+
+
+def _ties_rise(evidence: Evidence) -> Iterator[Finding]:
+    """The first tenth is left out, because a random population is mostly tied."""
     early, late = (evidence.over_time("tiebreaks", start, start + 0.1) for start in (0.1, 0.9))
     yield above(f"{BEST}'s rise in tiebreaks, second tenth to last,", late[BEST] - early[BEST], 0)
 
@@ -117,10 +120,11 @@ PAPER = Paper(
             _keeps_diversity,
         ),
         Claim(
-            "6",
-            "Tiebreaks and diversity fall from 1 to 5 environments, then level. Tiebreaks rise over time.",
+            "6a",
+            "Tiebreaks and diversity fall from 1 to 5 environments, then level.",
             (ONE, BEST, TWENTY),
             _ties_fall_then_level,
         ),
+        Claim("6b", "Tiebreaks rise over time.", [BEST], _ties_rise, least_generations=5_000),
     ),
 )

@@ -16,22 +16,33 @@ HEADER = ("Claim", "Verdict", "Test", "Estimate", "95% from", "95% to", "g", "Ho
 
 
 def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
-    if (paper := PAPERS.get(cohort.task.kind)) and not cohort.unfinished and testable(paper, cohort):
+    paper = PAPERS.get(cohort.task.kind)
+    if paper and len(cohort.names) > 1 and not cohort.unfinished and _testable(paper, cohort):
         yield Exhibit("claims", "The paper's claims", partial(_claims, paper, cohort))
 
 
-def testable(paper: Paper, cohort: Cohort) -> list[Claim]:
-    cast = paper.cast(cohort)
-    return [claim for claim in paper.claims if all(role in cast for role in claim.roles)]
+def _testable(paper: Paper, cohort: Cohort) -> list[Claim]:
+    lengths = {role: min(run.generations for run in cohort.runs[name]) for role, name in paper.cast(cohort).items()}
+    return [c for c in paper.claims if all(lengths.get(role, -1) >= c.least_generations for role in c.roles)]
+
+
+def _scale(cohort: Cohort, names: list[str]) -> str:
+    """The fewest replicates, and the longest budget."""
+    longest = max((run for name in names for run in cohort.runs[name]), key=lambda run: run.generations)
+    treatment = cohort.study.treatment(longest.treatment)
+    episodes = longest.generations * treatment.episodes_per_generation
+    budget = f"{episodes:,} episodes" if treatment.episodes else f"{longest.generations:,} generations"
+    return f"{min(len(cohort.runs[name]) for name in names):,} × {budget}"
 
 
 def _claims(paper: Paper, cohort: Cohort, workers: Workers) -> Content:
     cast = paper.cast(cohort)
     verdicts: list[tuple[Cell, ...]] = []
     tests: list[tuple[Cell, ...]] = []
-    for claim, portion in in_turn(testable(paper, cohort), workers):
-        found = list(claim.test(Evidence(cohort, {role: cast[role] for role in claim.roles}, portion)))
-        verdicts.append((claim.number, overall(found).value, claim.text))
+    for claim, portion in in_turn(_testable(paper, cohort), workers):
+        names = {role: cast[role] for role in claim.roles}
+        found = list(claim.test(Evidence(cohort, names, portion)))
+        verdicts.append((claim.number, overall(found).value, claim.text, _scale(cohort, list(names.values()))))
         tests += [
             (claim.number, f.verdict.value, f.statement, f.estimate, *f.interval, f.hedges_g, f.holm_p, f.replicates)
             for f in found
@@ -41,5 +52,5 @@ def _claims(paper: Paper, cohort: Cohort, workers: Workers) -> Content:
         "tests are, and contradicted if any is. An estimate is a mean over replicates, or a difference of means. With "
         f"fewer than {FEWEST_REPLICATES} replicates a test is undecided."
     )
-    header = "Claim", "Verdict", "The paper says"
+    header = "Claim", "Verdict", "The paper says", "Scale"
     return Content(caption, (Table("verdicts", "Verdicts", header, verdicts), Table("tests", "Tests", HEADER, tests)))

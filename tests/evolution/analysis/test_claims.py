@@ -80,6 +80,7 @@ def test_a_finished_study_is_judged_by_its_settings_and_not_its_names(tmp_path):
     study = tiny.finished(tmp_path / "s.study", design.replace(treatments=renamed))
     content = make(study, "claims")
     assert [row["Claim"] for row in rows(content, "verdicts")] == ["1", "2", "5"]
+    assert rows(content, "verdicts")[0]["Scale"] == "4 × 10 generations"
     [row] = [row for row in rows(content, "tests") if row["Test"] == "Late diversity: 1.1F 5E above Random"]
     last = {
         name: [study.history(r)["diversity"][-1] for r in study.runs() if r.treatment == name] for name in ("T4", "T2")

@@ -16,7 +16,7 @@ from evolution.studies.perturbations import read_case
 from sim.quadruped.task import WallTask
 from tests.evolution.tiny import EVOYARD, ROOT
 
-SMALL = {"steps": 5, "walls": 5, "generations": 1}
+SMALL = {"steps": 5, "walls": 20, "generations": 1}
 
 
 def page(name):
