@@ -57,7 +57,8 @@ class Gallery(QWidget):
         self._notice = notice
         self.stage = Best("Loading…")
         self.demos = {name: self._demo(name) for name in _wall_first(preset_names()) if name.endswith("-demo")}
-        self.studies = {path.stem: self._study(path) for path in sorted(RESULTS.glob("*.study"))}
+        shipped = sorted(path.stem for path in RESULTS.glob("*.study"))
+        self.studies = {name: self._study(RESULTS / f"{name}.study") for name in _wall_first(shipped)}
         self.champions: dict[str, QPushButton] = {}
         grid, group = configured(QGridLayout(), spacing=6), QButtonGroup(self)
         names = {TITLES.get(name, name): name for name in sorted(champion_names(), key=_skill)}

@@ -24,7 +24,12 @@ class Validation(Settings):
     """How champions are chosen."""
 
     candidates: int = setting(
-        3, ge=1, le=100, source=EVOYARD, help="How many of a generation's best are scored on the validation cases."
+        3,
+        ge=1,
+        le=100,
+        source=EVOYARD,
+        label="Champion candidates",
+        help="How many of a generation's best are scored on the validation cases.",
     )
     every: int = setting(
         0,

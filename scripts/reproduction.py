@@ -11,18 +11,20 @@ from pathlib import Path
 import resources
 from evolution.analysis.canvas import Canvas
 from evolution.analysis.catalogue import exhibits_of
-from evolution.analysis.cohort import Memory
+from evolution.analysis.cohort import Cohort, Memory
 from evolution.analysis.colours import Look
 from evolution.analysis.content import Cell, Content, Options, Table, readable
+from evolution.analysis.exhibits import claims
 from evolution.studies.study import Study
 from sim.workers import Workers
 
 DOCS = Path(__file__).parents[1] / "docs"
 IMAGES = "images/reproduction"
 DPI = 130
+RANKED = "wall-baselines", "lander-paper"  # on the reference engines too
 FIGURES = {  # the exhibit that shows each claim, by study
-    "wall-baselines": {"1": "champions", "2": "walls", "5": "diversity"},
-    "wall-sweep": {"3": "sweep-1", "4": "sweep-2", "6": "tiebreaks"},
+    "wall-baselines": {"1": "champions", "2": "walls", "5": "diversity", "6b": "tiebreaks"},
+    "wall-sweep": {"3": "sweep-1", "4": "sweep-2", "6a": "tiebreaks"},
     "lander-paper": {
         "1": "behaviour-5",
         "2": "champions",
@@ -44,6 +46,7 @@ class Shipped:
 
     def __init__(self, name: str, workers: Workers, memory: Memory) -> None:
         self.name, self.study, self._workers = name, Study(resources.FOLDER / "results" / f"{name}.study"), workers
+        self._memory = memory
         self.paper = name.partition("-")[0].capitalize()
         self._exhibits = {each.key: each for each in exhibits_of(self.study, Options(True, True), memory)}
 
@@ -67,15 +70,25 @@ class Shipped:
     def sections(self) -> Iterator[tuple[str, str]]:
         """Each claim's heading, and its evidence."""
         (verdicts, tests), shown = self.claims, set()
-        for number, verdict, text in verdicts.rows:
+        for number, verdict, text, scale in verdicts.rows:
             key = FIGURES[self.name][str(number)]
-            rows = [(row[2], row[1], row[3], interval(*row[4:6]), *row[6:]) for row in tests.rows if row[0] == number]
-            header = "Test", "Verdict", "Estimate", "95% interval", "g", "Holm p", "Replicates"
             figure = f"{'!' * (key not in shown)}[{self._exhibits[key].title}]({self._figure(key)})"
-            source = f"From `{self.name}.study`; in its report the figure is `{key}`."
+            source = (
+                f"Scale: {scale}. Command: `evoyard report resources/results/{self.name}.study --out report --smooth`."
+            )
             shown.add(key)
-            parts = f"{text} **{str(verdict).capitalize()}.**", table(header, rows), figure, source
+            parts = (
+                f"{text} **{str(verdict).capitalize()}.**",
+                evidence(row for row in tests.rows if row[0] == number),
+                figure,
+                source,
+            )
             yield f"{self.paper} claim {number}", "\n\n".join(parts)
+
+    def without(self, treatment: str) -> Table:
+        """The claims' tests, with the next treatment of the same kind in this one's place."""
+        cohort = Cohort(self.study, [run for run in self.study.runs() if run.treatment != treatment], self._memory)
+        return next(claims.exhibits(cohort, Options())).make(self._workers).tables[1]
 
     def engines(self) -> str:
         content = self.content("yardsticks")
@@ -87,6 +100,11 @@ class Shipped:
         (DOCS / IMAGES).mkdir(exist_ok=True)
         (DOCS / path).write_bytes(Canvas(self.content(key), Look(), dpi=DPI).file("png"))
         return path
+
+
+def evidence(tests: Iterable[Sequence[Cell]]) -> str:
+    header = "Test", "Verdict", "Estimate", "95% interval", "g", "Holm p", "Replicates"
+    return table(header, ((row[2], row[1], row[3], interval(row[4], row[5]), *row[6:]) for row in tests))
 
 
 def interval(low: Cell, high: Cell) -> str:
@@ -110,19 +128,22 @@ def with_deviations(source: Table, first: int) -> str:
 
 def blocks(studies: Sequence[Shipped]) -> dict[str, str]:
     verdicts = [
-        (f"[{each.paper} {number}](#{each.paper.lower()}-claim-{number})", text, f"**{verdict}**")
+        (f"[{each.paper} {number}](#{each.paper.lower()}-claim-{number})", text, f"**{verdict}**", scale)
         for each in studies
-        for number, verdict, text in each.claims[0].rows
+        for number, verdict, text, scale in each.claims[0].rows
     ]
     sections = [section for each in studies for section in each.sections()]
     walls = sum(len(each.claims[0].rows) for each in studies if each.paper == "Wall")
     verdicts[:walls], sections[:walls] = sorted(verdicts[:walls]), sorted(sections[:walls])
+    uncapped = studies[0].without("Lexicase 1.1F 5E").rows
     return {
-        "verdicts": table(("Claim", "The paper says", "Verdict"), verdicts),
+        "verdicts": table(("Claim", "The paper says", "Verdict", "Scale"), verdicts),
         "scale": table(("Study", "Treatments", "Replicates", "Budget"), (row for s in studies for row in s.scale())),
         "claims": "\n\n".join(f"### {heading}\n\n{body}" for heading, body in sections),
+        "baselines": table((summary := studies[0].content("champions").tables[0]).header, summary.rows),
+        "uncapped": evidence(row for row in uncapped if re.search("finalists|tiebreaks", str(row[2]))),
         "table-1": with_deviations(studies[-1].content("stages").tables[0], 3),
-        "engines": "\n\n".join(each.engines() for each in studies),
+        "engines": "\n\n".join(each.engines() for each in studies if each.name in RANKED),
     }
 
 

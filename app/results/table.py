@@ -3,9 +3,11 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from evolution.analysis.content import Table, readable
+from app.theme import theme
+from evolution.analysis.content import Table, Verdict, readable
 
 Role = Qt.ItemDataRole
 Index = QModelIndex | QPersistentModelIndex
@@ -51,4 +53,7 @@ class _Model(QAbstractTableModel):
         if role == Role.TextAlignmentRole:
             side = Qt.AlignmentFlag.AlignLeft if isinstance(value, str) else Qt.AlignmentFlag.AlignRight
             return side | Qt.AlignmentFlag.AlignVCenter
+        if role == Role.ForegroundRole and isinstance(value, Verdict):
+            colours = {Verdict.SUPPORTED: theme.colours.good, Verdict.CONTRADICTED: theme.colours.bad}
+            return QColor(colours.get(value, theme.colours.muted))
         return readable(value) if role == Role.DisplayRole else None

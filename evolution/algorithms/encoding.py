@@ -20,11 +20,13 @@ class Encoding(Settings):
     mirrored: bool = setting(
         False,
         source=EVOYARD,
+        label="Mirror genes",
         help="The left and right sides share their genes, which halves the search. A walker's sides alternate.",
     )
     standardised: bool = setting(
         False,
         source=EVOYARD,
+        label="Standardise genes",
         help="Genes weigh each sensor's departure from its usual value, so that changing a gain does not move a bias.",
     )
 

@@ -37,7 +37,12 @@ class RandomStart(Start, kind="random", title="Random"):
     """Weights drawn uniformly."""
 
     spread: float = setting(
-        1.0, ge=0, le=100, source=AUTHORS, help="Weights start within ± this (assumed for the lander), except NEAT's."
+        1.0,
+        ge=0,
+        le=100,
+        source=AUTHORS,
+        label="First weights",
+        help="Weights start within ± this (assumed for the lander), except NEAT's.",
     )
 
     def founders(self, shape: Shape, count: int, rng: np.random.Generator) -> Genomes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from math import floor, isnan, log10
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,12 @@ if TYPE_CHECKING:
 
 Cell = str | int | float
 FIGURES = 3  # significant, in what people read. CSV files have them all.
+
+
+class Verdict(StrEnum):
+    SUPPORTED = "supported"
+    CONTRADICTED = "contradicted"
+    UNDECIDED = "undecided"
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,7 @@ class Exhibit:
 
 def readable(value: Cell) -> str:
     if isinstance(value, str):
-        return value
+        return str(value)
     if isnan(value):
         return "–"
     if isinstance(value, int):

@@ -2,20 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from math import inf, nan
 
 import numpy as np
 from scipy import stats
 
 from evolution.analysis.bands import CONFIDENCE, Floats, mean_band
+from evolution.analysis.content import Verdict
 from evolution.analysis.statistics import FEWEST_REPLICATES, compare, corrected
-
-
-class Verdict(StrEnum):
-    SUPPORTED = "supported"
-    CONTRADICTED = "contradicted"
-    UNDECIDED = "undecided"
 
 
 @dataclass(frozen=True)

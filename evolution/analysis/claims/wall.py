@@ -47,7 +47,7 @@ def _beats_the_baselines(evidence: Evidence) -> Iterator[Finding]:
     yield from higher(SCORE, evidence.by_role(cohort.means), ((BEST, other) for other in BASELINES))
     arrived = cohort.task.succeeded(cohort.finalist_scores(evidence.workers, [name])[name].outcome)
     crosses_all = np.all([band.mean(axis=1) >= 0.5 for band in np.array_split(arrived, BANDS, axis=1)], axis=0)
-    yield mostly(f"{BEST} finalists that cross half the walls in each fifth of heights", crosses_all)
+    yield mostly(f"{BEST} finalists that cross half of each fifth of walls", crosses_all)
 
 
 def _baselines_generalise_poorly(evidence: Evidence) -> Iterator[Finding]:

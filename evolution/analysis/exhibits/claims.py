@@ -42,9 +42,9 @@ def _claims(paper: Paper, cohort: Cohort, workers: Workers) -> Content:
     for claim, portion in in_turn(_testable(paper, cohort), workers):
         names = {role: cast[role] for role in claim.roles}
         found = list(claim.test(Evidence(cohort, names, portion)))
-        verdicts.append((claim.number, overall(found).value, claim.text, _scale(cohort, list(names.values()))))
+        verdicts.append((claim.number, overall(found), claim.text, _scale(cohort, list(names.values()))))
         tests += [
-            (claim.number, f.verdict.value, f.statement, f.estimate, *f.interval, f.hedges_g, f.holm_p, f.replicates)
+            (claim.number, f.verdict, f.statement, f.estimate, *f.interval, f.hedges_g, f.holm_p, f.replicates)
             for f in found
         ]
     caption = (

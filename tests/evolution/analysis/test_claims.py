@@ -6,8 +6,8 @@ from scipy import stats
 
 from evolution.analysis.catalogue import exhibits_of
 from evolution.analysis.claims import lander, wall
-from evolution.analysis.claims.findings import Verdict, above, alike, below, higher, mostly, overall
-from evolution.analysis.content import Options
+from evolution.analysis.claims.findings import above, alike, below, higher, mostly, overall
+from evolution.analysis.content import Options, Verdict
 from evolution.studies.creating import extend_study
 from evolution.studies.design import Design
 from tests.evolution import tiny
