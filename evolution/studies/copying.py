@@ -175,7 +175,7 @@ def _compacted(packet: Packet, treatment: Treatment, every: int, workers: Worker
     last_of_each_span = {(row[0] - 1) // every: row for row in champions}
     kept = {*champions[:1], *last_of_each_span.values(), *[row for row in champions if row[3]][-1:]}
     rows = packet.rows | {"champions": sorted(kept), "checkpoints": []}
-    if treatment.task.graded_cases():
+    if champions and treatment.task.graded_cases():  # a branch that has not begun has no population of its own
         for (checkpoint,) in packet.rows["checkpoints"]:
             rows["finalists"] = [(encode_genome(choose_finalist(treatment, unpack(checkpoint), workers).genome),)]
     return Packet(packet.run, rows)

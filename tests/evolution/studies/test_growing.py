@@ -8,11 +8,13 @@ from evolution.studies.copying import Merged, merge_studies, save_copy
 from evolution.studies.creating import Shard, create_study, extend_study
 from evolution.studies.estimate import _time as timed
 from evolution.studies.estimate import estimate
+from evolution.studies.finalists import finalist
 from evolution.studies.paths import changed
 from evolution.studies.runner import Runner
 from evolution.studies.study import Study
 from sim.errors import UserError
 from sim.quadruped.task import WallTask
+from sim.workers import Workers
 from tests.evolution import tiny
 
 
@@ -139,6 +141,15 @@ def test_a_compact_copy_keeps_every_metric_and_the_best_champion(tmp_path):
     np.testing.assert_equal(copy.champion(1).genome, study.champion(1).genome)
     with pytest.raises(UserError, match="no checkpoint"):
         extend_study(copy.path, generations=30)
+
+
+def test_a_compact_copy_has_a_finalist_for_each_run_that_has_begun(study, tmp_path):
+    branch_runs(study, study.runs()[:1], changed(study.treatment("A"), {"name": "Waiting", "generations": 10}))
+    copy = save_copy(study.path, tmp_path / "copy.study", compact=10)
+    with Workers(1) as workers:
+        for run in copy.runs()[:-1]:  # weights, and graphs
+            np.testing.assert_equal(finalist(copy, run, workers).genome, finalist(study, run, workers).genome)
+    assert copy.runs() == study.runs()
 
 
 def test_the_estimate_allows_for_walkers_that_stop_sharing_their_approach(monkeypatch):
