@@ -31,6 +31,7 @@ class History:
     mean: np.ndarray
     margin: np.ndarray  # half of the 95% interval
     replicates: np.ndarray  # how many had got so far
+    negative: bool  # whether any value was, before smoothing
 
 
 def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
@@ -47,10 +48,11 @@ def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
 def history(study: Study, runs: list[RunInfo], metric: str, x: str, smooth: bool) -> History:
     """A metric's mean over replicates, against the mean of `x`, at no more than MOST_POINTS generations."""
     series = np.full((2, len(runs), max(run.generations for run in runs)), np.nan)
+    negative = False
     for row, run in enumerate(runs):
         columns = study.history(run, [metric, x])
         series[:, row, : run.generations] = [columns[name][: run.generations] for name in (x, metric)]
-        measured = np.isfinite(series[1, row])
+        measured, negative = np.isfinite(series[1, row]), negative or bool((series[1, row] < 0).any())
         if smooth and measured.sum() >= WINDOW:
             from scipy.signal import savgol_filter
 
@@ -58,7 +60,7 @@ def history(study: Study, runs: list[RunInfo], metric: str, x: str, smooth: bool
     measured = np.flatnonzero(np.isfinite(series[1]).any(axis=0))
     picked = measured[np.linspace(0, len(measured) - 1, min(len(measured), MOST_POINTS)).round().astype(int)]
     times, values = series[:, :, picked]
-    return History(np.nanmean(times, axis=0), *mean_band(values), np.isfinite(values).sum(axis=0))
+    return History(np.nanmean(times, axis=0), *mean_band(values), np.isfinite(values).sum(axis=0), negative)
 
 
 def _over_time(cohort: Cohort, metric: str, smooth: bool, workers: Workers) -> Content:
@@ -88,7 +90,7 @@ def _over_time(cohort: Cohort, metric: str, smooth: bool, workers: Workers) -> C
             axes.grid(axis="y")
             axes.set_xscale("log") if uneven else axes.locator_params(axis="x", nbins=6, integer=True)
             axes.xaxis.set_major_formatter("{x:,.10g}")
-        if all(each.mean.min(initial=0) >= 0 for each in found.values()):  # a band may reach below what can be
+        if not any(each.negative for each in found.values()):  # a band may reach below what can be
             panels[0].set_ylim(bottom=max(0, panels[0].get_ylim()[0]))
         panels[-1].set_xlabel(describe_metric(x).label)
 

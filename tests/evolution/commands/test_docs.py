@@ -16,7 +16,7 @@ from evolution.studies.perturbations import read_case
 from sim.quadruped.task import WallTask
 from tests.evolution.tiny import EVOYARD, ROOT
 
-SMALL = {"steps": 5, "walls": 20, "generations": 1}
+SMALL = {"steps": 5, "generations": 1}
 
 
 def page(name):
@@ -32,7 +32,8 @@ def blocks(name, language):
 @pytest.fixture(autouse=True)
 def shrunk(monkeypatch, tmp_path):
     def create_small(path, design, *options):
-        return create_study(path, design.changed(SMALL | {"replicates": min(design.replicates, 2)}), *options)
+        walls = {"walls": 20} if design.treatments[0].task.kind == "wall" else {}
+        return create_study(path, design.changed(SMALL | walls | {"replicates": min(design.replicates, 2)}), *options)
 
     monkeypatch.setattr(starting, "create_study", create_small)
     monkeypatch.setattr("evolution.studies.estimate.TRIAL_SECONDS", 0)

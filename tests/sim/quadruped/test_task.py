@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 from scipy.special import expit
 
 import resources
-from evolution import api
 from benchmarks.wall_accuracy import evolved_walkers
+from evolution import api
 from sim.cases import Case, Change
 from sim.controllers.files import read_controllers
 from sim.controllers.networks import FeedForward
