@@ -44,7 +44,7 @@ def test_the_lander_study_gives_the_manuals_clearest_verdicts():
     found = {
         row["Claim"]: row["Verdict"] for row in rows(make(Study(RESULTS / "lander-paper.study"), "claims"), "verdicts")
     }
-    written = dict(re.findall(r"^\| \[Lander (\w+)\].*\*\*(\w+)\*\* \|$", PAGE, re.MULTILINE))
+    written = dict(re.findall(r"^\| \[Lander (\w+)\].*\*\*(\w+)\*\* \|", PAGE, re.MULTILINE))
     assert found.keys() == written.keys()
     for claim in ("2", "4", "6", "9"):
         assert found[claim] == written[claim]
