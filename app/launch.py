@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from app import preferences
 from app.dialogs import CrashDialog
-from app.startup import collect_garbage_here, configure_qt
+from app.startup import collect_garbage_here
 from app.theme import theme
 from app.widgets import configured
 from app.window import Window
@@ -19,7 +19,6 @@ from sim.errors import UserError
 
 
 def make_application() -> QApplication:
-    configure_qt()
     app = configured(QApplication(sys.argv[:1]), applicationName="Evoyard")
     collect_garbage_here(app)
     return app

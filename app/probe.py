@@ -2,8 +2,6 @@
 
 from PySide6.QtGui import QGuiApplication
 
-from app.startup import configure_qt
-
 
 def describe_opengl() -> str:
     try:
@@ -16,6 +14,5 @@ def describe_opengl() -> str:
 
 
 if __name__ == "__main__":
-    configure_qt()
     application = QGuiApplication([])
     print(describe_opengl(), flush=True)

@@ -81,7 +81,7 @@ def _with_part(treatment: Treatment, path: str, value: Any) -> Treatment:
     if path in ("algorithm", "network") and kind != old["kind"]:
         table.pop("start")  # which belonged to the old network
         if path == "algorithm" and not _evolves(kind, treatment):
-            table.pop("network")
+            del table["network"], table["encoding"]
     _put(table, path, (old if kind == old["kind"] else {}) | new)
     return parse(Treatment, table)
 

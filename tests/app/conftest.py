@@ -12,12 +12,10 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 from shiboken6 import isValid
 
 from app.launch import open_window
-from app.startup import collect_garbage_here, configure_qt
+from app.startup import collect_garbage_here
 from app.theme import theme
 from evolution.studies.design import Design
 from sim.task import Task
-
-configure_qt()
 
 
 @pytest.fixture(scope="session", autouse=True)

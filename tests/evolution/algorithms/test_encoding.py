@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from evolution.advance import Until, advance, branch
 from evolution.algorithms.saved_start import SavedStart
 from evolution.latest import current_best, latest_population
+from evolution.studies.design import Design
 from evolution.treatment import Treatment
 from examples.fly_exported_pilot import ACTIVATIONS, layer
 from sim.cases import Case
@@ -100,6 +101,15 @@ def test_an_encoded_run_resumes_exactly_and_can_be_started_from():
     assert first.genome == pytest.approx(best.genome, abs=1e-5)
     with pytest.raises(Exception, match="change their encoding"):
         branch(treatment, treatment.replace(encoding={"mirrored": True}), checkpoint)
+
+
+def test_choosing_neat_drops_the_encoding_with_the_network():
+    design = Design.load("wall-ace")
+    for treatment in (
+        design.changed({"algorithm": "neat"}).treatments[0],
+        design.treatments[0].with_kind("algorithm", "neat"),
+    ):
+        assert (treatment.network.kind, treatment.encoding) == ("graph", Treatment().encoding)
 
 
 def test_what_cannot_be_encoded_is_refused():
