@@ -1,6 +1,5 @@
 """The CPU time that each algorithm spends outside `task.evaluate`, and on saving and loading a checkpoint."""
 
-from collections.abc import Sequence
 from time import thread_time
 from typing import Any
 
@@ -8,8 +7,6 @@ from threadpoolctl import threadpool_limits
 
 from evolution.run import Run
 from evolution.treatment import Treatment
-from sim.cases import Case
-from sim.controllers.networks import Genomes
 from sim.results import Scores
 
 SECONDS = 1.5  # for each treatment
@@ -33,9 +30,9 @@ TREATMENTS: dict[str, dict[str, Any]] = {
 class TimedRun(Run):
     evaluating = 0.0
 
-    def _evaluate(self, genomes: Genomes, cases: Sequence[Case], stage: int | None = None) -> Scores:
+    def _evaluate(self, *arguments: Any) -> Scores:
         began = thread_time()
-        scores = super()._evaluate(genomes, cases, stage)
+        scores = super()._evaluate(*arguments)
         self.evaluating += thread_time() - began
         return scores
 

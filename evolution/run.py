@@ -1,24 +1,25 @@
 """One run, open in memory: it takes a generation at a time, and is saved as a checkpoint."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from evolution import checkpoints
 from evolution.algorithms.algorithm import State
-from evolution.algorithms.diversity import mean_distances
+from evolution.algorithms.diversity import Spread, mean_distances
 from evolution.algorithms.moment import Fitness, Moment
 from evolution.champions import Champion
 from evolution.metrics import METRICS, Record, Snapshot
 from evolution.treatment import Treatment
-from sim.cases import Case
+from sim.cases import Case, Course
 from sim.controllers.graph import Graph
 from sim.controllers.networks import Genome, Genomes
 from sim.errors import UserError
 from sim.results import Scores
-from sim.workers import Workers
+from sim.workers import Chore, Workers
 
 
 @dataclass
@@ -41,9 +42,10 @@ class Run:
         self.algorithm, self.task, self.shape = treatment.algorithm, treatment.task, treatment.shape
         self.horizon = treatment.horizon or treatment.total_generations
         self.code = treatment.code()
-        self.validation_cases = self.task.validation_cases()
+        self.validation_cases = Course(self.task.validation_cases())
         self.training_episodes = treatment.episodes_per_generation
         self.staged = {stage: self.task.at_stage(stage) for stage in range(1, self.task.stages + 1)}
+        self._planned: dict[int, Course] = {}  # by generation
 
     @classmethod
     def begin(cls, treatment: Treatment, seed: int, replicate: int, workers: Workers | None = None) -> Self:
@@ -101,14 +103,21 @@ class Run:
         if stage != ledger.stage:
             ledger.stage = stage
             self.algorithm.forget_scores(self.state)
-        cases, batches = treatment.cases.cases(self.task, now), []
+        cases = self._planned.pop(now.generation, None) or self._course(now)
+        batches: list[Scores] = []
+        spreads: list[Spread] = []
 
         def score(genomes: Genomes) -> Fitness:
-            batches.append(self._evaluate(self.code.weights(genomes), cases, stage))
+            # What needs no scores is done beside the episodes, so that the other cores do not wait for it.
+            chores: list[Chore] = [] if batches else [partial(self._plan_next, now, stage)]
+            if self.algorithm.generational:
+                chores.append(lambda: spreads.append(mean_distances(np.asarray(genomes))))
+            batches.append(self._evaluate(self.code.weights(genomes), cases, stage, chores))
             return batches[-1].fitness
 
         own = self.algorithm.step(self.state, now, score)
-        record = self._measure(now, batches) | own
+        spread = spreads.pop() if spreads else mean_distances(self.algorithm.points(self.state, now))
+        record = self._measure(now, batches, spread) | own
         genomes = self.genomes()
         record |= treatment.start.metrics(self.shape, genomes)
         for metric in treatment.metrics:
@@ -132,16 +141,26 @@ class Run:
             ledger.champion = fitness, rate
         return Champion(ledger.generation, _copy(favourites[best]), fitness, rate, leads)
 
-    def _evaluate(self, genomes: Genomes, cases: Sequence[Case], stage: int | None = None) -> Scores:
+    def _course(self, now: Moment) -> Course:
+        return Course(self.treatment.cases.cases(self.task, now))
+
+    def _plan_next(self, now: Moment, stage: int) -> None:
+        generation = now.generation + 1
+        self._planned[generation] = course = self._course(replace(now, generation=generation))
+        self.staged[stage].lay_out(course)
+
+    def _evaluate(
+        self, genomes: Genomes, cases: Sequence[Case], stage: int | None = None, chores: Sequence[Chore] = ()
+    ) -> Scores:
         task = self.staged[stage] if stage else self.task
-        scores = task.evaluate(self.treatment.network, genomes, cases, self.workers)
+        scores = task.evaluate(self.treatment.network, genomes, cases, self.workers, chores)
         self.ledger.episodes += scores.steps.size
         self.ledger.steps += int(scores.steps.sum())
         return scores
 
-    def _measure(self, now: Moment, batches: list[Scores]) -> Record:
+    def _measure(self, now: Moment, batches: list[Scores], spread: Spread) -> Record:
         combined = now.combine(self.state["fitness"])
-        distances, variance = mean_distances(self.algorithm.points(self.state, now))
+        distances, variance = spread
         self.ledger.best_fitness = float(combined.max())
         outcomes = np.concatenate([scores.outcome for scores in batches])
         episodes = outcomes.size

@@ -1,7 +1,8 @@
 """A case is plain data: one episode's start, and whatever is done to the world from some step on."""
 
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 from pydantic import Field
 
@@ -54,3 +55,12 @@ class Case(Settings):
 
     def at_start(self) -> dict[str, float]:
         return {change.knob: change.value for change in self.changes if change.step == 0}
+
+
+class Course(tuple[Case, ...]):
+    """Cases that keep their starts once a task has laid them out. Use it for cases that are run more than once."""
+
+    @cached_property
+    def layouts(self) -> dict[Any, Any]:
+        """By task."""
+        return {}

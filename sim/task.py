@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
-from sim.cases import Case, Knob
+from sim.cases import Case, Course, Knob
 from sim.controllers.networks import Genome, Genomes, Network
 from sim.errors import UserError
 from sim.results import Replay, Scores
 from sim.settings import Part, nearest
-from sim.workers import Workers
+from sim.workers import Chore, Workers
 
 if TYPE_CHECKING:
     from sim.episodes.simulator import Simulator
@@ -154,13 +154,27 @@ class Task(Part):
 
         prepare(self, workers)
 
+    def lay_out(self, course: Course) -> None:
+        """Work out the course's starts now, which `evaluate` would otherwise do."""
+        from sim.episodes.running import layout_of
+
+        layout_of(self, course)
+
     def evaluate(
-        self, network: Network, genomes: Genomes, cases: Sequence[Case], workers: Workers | None = None
+        self,
+        network: Network,
+        genomes: Genomes,
+        cases: Sequence[Case],
+        workers: Workers | None = None,
+        chores: Sequence[Chore] = (),
     ) -> Scores:
-        """Score every genome on every case. No result depends on the others, or on `workers` (None: this thread)."""
+        """Score every genome on every case. No result depends on the others, or on `workers` (None: this thread).
+
+        `chores` are as for `Workers.share`.
+        """
         from sim.episodes.running import evaluate
 
-        return evaluate(self, network, genomes, cases, workers)
+        return evaluate(self, network, genomes, cases, workers, chores)
 
     def replay(self, network: Network, genome: Genome, case: Case, workers: Workers | None = None) -> Replay:
         """Run one episode exactly as `evaluate` does, and record it."""

@@ -4,12 +4,14 @@ import os
 import signal
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cached_property
 from threading import Thread
 from time import sleep
 from typing import Any, Self, TypeVar
 
 T = TypeVar("T")
+Chore = Callable[[], object]
 WATCH_INTERVAL = 0.05  # s
 
 
@@ -43,6 +45,12 @@ def _serve(parent: int) -> None:
     Thread(target=follow, daemon=True).start()
 
 
+def _try_each(chores: Sequence[Chore]) -> None:
+    for chore in chores:
+        with suppress(Exception):
+            chore()
+
+
 class Workers:
     """Use it in a `with` block, which ends every thread and process that it started.
 
@@ -69,6 +77,18 @@ class Workers:
             if self.watch:
                 self.watch(progress())
         return [future.result() for future in futures]
+
+    def share(self, job: Chore, count: int, chores: Sequence[Chore], progress: Callable[[], float]) -> None:
+        """Run `job`, which takes its work from a common pile, on up to `count` threads.
+
+        With several cores, one thread does the `chores` before it joins in. They only save time later: they may be
+        skipped, and their errors are dropped.
+        """
+        jobs: list[Future[Any]] = [self.threads.submit(job)]
+        if self.count > 1 and chores:
+            jobs.append(self.threads.submit(_try_each, chores))
+        jobs += [self.threads.submit(job) for _ in range(min(count, self.count) - 1)]
+        self.gather(jobs, progress)
 
     def close(self) -> None:
         if threads := vars(self).pop("threads", None):

@@ -38,6 +38,7 @@ class Algorithm(Part):
     """How a population changes from one generation to the next."""
 
     evolves: ClassVar[type[Network]] = Layered
+    generational: ClassVar[bool] = False  # a step scores one batch, and leaves those genomes as the population
     population: int
 
     @property

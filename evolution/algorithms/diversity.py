@@ -5,10 +5,11 @@ import numpy as np
 from evolution.algorithms.moment import Fitness
 from sim.controllers.networks import Weights
 
+Spread = tuple[Fitness, float]
 BLOCK = 512  # rows of the distance matrix held at once
 
 
-def mean_distances(genomes: Weights) -> tuple[Fitness, float]:
+def mean_distances(genomes: Weights) -> Spread:
     """Each genome's mean Euclidean distance to the others, and the mean variance of a locus (Equation 3)."""
     count, genes = genomes.shape
     offsets = genomes - genomes[0]  # keeps float32 accurate when the population is close together

@@ -14,6 +14,8 @@ from sim.settings import AUTHORS, PAPER, setting
 class Genetic(Algorithm, kind="ga", title="Genetic algorithm"):
     """Each generation is bred from the last, by one-point crossover and Gaussian mutation (Moore and Stanton 2018)."""
 
+    generational = True
+
     population: int = population_setting(50, PAPER)
     selection: Selection = setting(FuzzyLexicase(), source=PAPER, help="How parents are chosen.")
     crossover: float = setting(

@@ -18,6 +18,8 @@ ADAM_MOMENTUM, ADAM_SCALE, ADAM_EPSILON = 0.9, 0.999, 1e-8
 class Centred(Algorithm):
     """Its state has a "centre", which is its best guess."""
 
+    generational = True
+
     @property
     def founders(self) -> int:
         return 1

@@ -1,17 +1,18 @@
 """Scores and records episodes, on either engine, in this thread or on workers."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import ceil
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.cases import Case
+from sim.cases import Case, Course
 from sim.controllers.networks import Genome, Genomes, Network
 from sim.controllers.packing import Packed, pack
 from sim.episodes.batch import Batch, new_batch, new_crew
+from sim.episodes.layout import Layout, new_layout
 from sim.episodes.loop import DIVERGED
 from sim.episodes.simulator import Reference, Simulator
 from sim.episodes.warmup import compile_elsewhere
@@ -19,7 +20,7 @@ from sim.errors import UserError
 from sim.lanes import WIDTH
 from sim.results import Replay, Scores
 from sim.task import FAST, Task
-from sim.workers import Workers
+from sim.workers import Chore, Workers
 
 CASES_AT_ONCE = 2048  # bounds the memory that cases' starts and tables take
 REFERENCE_JOB = 4 * WIDTH  # the most episodes in one job for another process, so that progress shows
@@ -31,13 +32,29 @@ def simulator_of(task: Task) -> Simulator:
     return task.simulator()
 
 
-def evaluate(task: Task, network: Network, genomes: Genomes, cases: Sequence[Case], workers: Workers | None) -> Scores:
+def layout_of(task: Task, cases: Sequence[Case]) -> Layout:
+    known = cases.layouts if isinstance(cases, Course) else {}
+    if (layout := known.get(task)) is None:
+        layout = known[task] = new_layout(task, simulator_of(task), cases, fork=task.engine == FAST)
+    return layout
+
+
+def evaluate(
+    task: Task,
+    network: Network,
+    genomes: Genomes,
+    cases: Sequence[Case],
+    workers: Workers | None,
+    chores: Sequence[Chore],
+) -> Scores:
     if not len(genomes) or not cases:
         raise UserError("There is nothing to evaluate: give at least one controller and one case.")
     task.require_engine()
     if workers and task.engine != FAST:
         return _scores(task, _score_in_processes(task, network, genomes, cases, workers))
     packed = pack(network, genomes, len(task.sensors), len(task.actuators))
+    if len(cases) <= CASES_AT_ONCE:
+        return _scores(task, _run(task, packed, cases, workers=workers, chores=chores).results)
     parts = []
     for first in range(0, len(cases), CASES_AT_ONCE):
         some = cases[first : first + CASES_AT_ONCE]
@@ -75,19 +92,19 @@ def _run(
     record: bool = False,
     workers: Workers | None = None,
     span: tuple[float, float] = (0, 1),
+    chores: Sequence[Chore] = (),
 ) -> Batch:
     """`span` is where this batch starts within the whole job, and its share of it."""
     simulator = simulator_of(task)
-    batch = new_batch(task, simulator, packed, cases, record, fork=task.engine == FAST)
+    batch = new_batch(simulator, packed, layout_of(task, cases), record)
     if task.engine != FAST:
         _run_reference(simulator, batch, packed, cases)
     elif workers is None:
         _run_fast(simulator, batch, packed)
     else:
-        threads = min(workers.count, ceil(batch.size / WIDTH))
+        job, crews = partial(_run_fast, simulator, batch, packed), ceil(batch.size / WIDTH)
         try:
-            jobs = [workers.threads.submit(_run_fast, simulator, batch, packed) for _ in range(threads)]
-            workers.gather(jobs, lambda: span[0] + span[1] * min(1.0, batch.claimed.item() / batch.size))
+            workers.share(job, crews, chores, lambda: span[0] + span[1] * min(1.0, batch.claimed.item() / batch.size))
         finally:
             batch.claimed[0] = batch.size  # if the work was dropped, lanes take no more of it
     return batch

@@ -31,7 +31,7 @@ class FaultKnobs(Record):
 class Progress(Record):
     """The top of every task's frame."""
 
-    case: Lanes  # this lane's row of the `tables`
+    case: Lanes  # this lane's row of the tables
     parted: Lanes  # 1 once the cases that follow this one may differ from it; see `Simulator.leaders`
 
 
@@ -58,13 +58,12 @@ class Simulator:
     max_steps: int
     worst_fitness: float  # what a diverged episode scores
 
-    def start(self, cases: Sequence[Case], states: NDArray[np.void]) -> None:
-        """Fill in each case's first state. It comes as zeros, but for its knobs."""
-        raise NotImplementedError
+    def start(self, cases: Sequence[Case], states: NDArray[np.void]) -> NDArray[np.float32] | None:
+        """Fill in each case's first state. It comes as zeros, but for its knobs.
 
-    def tables(self, cases: Sequence[Case]) -> NDArray[np.float32]:
-        """A row of numbers for each case, such as its noise, for kernels to `gather` from."""
-        return np.zeros((len(cases), 1), np.float32)
+        Return any tables: a row of numbers for each case, such as its noise, for kernels to `gather` from.
+        """
+        raise NotImplementedError
 
     def leaders(self, cases: Sequence[Case]) -> list[int]:
         """For each case, the case whose episodes its own repeat until those set `parted`; or itself.

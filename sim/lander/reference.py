@@ -10,7 +10,7 @@ from sim.cases import Case
 from sim.lander.craft import START, place
 from sim.lander.draws import draw
 from sim.lander.task import LanderTask
-from sim.lander.terrain import draw_heights
+from sim.lander.terrain import drawn_heights
 
 
 class GymnasiumLander:
@@ -19,7 +19,7 @@ class GymnasiumLander:
         self.env.np_random = _CaseGenerator(case)
         self.env.reset()
         self.env.enable_wind = True  # at no power it changes nothing, but its phases keep time
-        self.env.wind_idx, self.env.torque_idx = (draw(case, task.steps, task.windy).phases + 1).tolist()
+        self.env.wind_idx, self.env.torque_idx = (draw([case], 0, task.windy).phases[0] + 1).tolist()
 
     def move(self, state: Any) -> None:
         env, hull, knobs = self.env, self.env.lander, state["knobs"]
@@ -66,4 +66,4 @@ class _CaseGenerator(np.random.Generator):
     def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
         if size is None:
             return super().uniform(low, high)
-        return draw_heights(np.random.Generator(self.bit_generator), self.case)
+        return drawn_heights(self.random(size)[None], [self.case])[0]

@@ -11,7 +11,7 @@ from sim.controllers.packing import Brains
 from sim.episodes.batch import Batch, Crew
 from sim.episodes.loop import run_episodes
 from sim.episodes.simulator import Simulator
-from sim.lander.draws import Draws, draw
+from sim.lander.draws import draw
 from sim.lander.fast.memory import State, World, open_world
 from sim.lander.fast.step import launch, move
 from sim.lander.frame import Frame, Rules
@@ -43,22 +43,17 @@ class LanderSimulator(Simulator):
         }
         self.rules = np.array(tuple(rules[name] for name in Rules.dtype().names or ()), Rules.dtype())
 
-    def start(self, cases: Sequence[Case], states: NDArray[np.void]) -> None:
+    def start(self, cases: Sequence[Case], states: NDArray[np.void]) -> NDArray[np.float32] | None:
         states["rules"] = self.rules
         if self.task.engine != FAST:
             for case, state in zip(cases, states, strict=True):
                 self.open_reference(case, state).write(state)
-            return
-        states["heights"], states["kick"], states["phases"], _ = zip(*map(self._draw, cases), strict=True)
+            return None
+        states["heights"], states["kick"], states["phases"], dispersion = draw(cases, self.task.steps, self.task.windy)
         launch(as_floats(states), allocate(World.rows()), self.task.gravity, self.task.wind, self.task.turbulence)
-
-    def tables(self, cases: Sequence[Case]) -> NDArray[np.float32]:
-        return np.array([self._draw(case).dispersion for case in cases])
+        return dispersion
 
     def open_reference(self, case: Case, state: Any) -> Any:
         from sim.lander.reference import GymnasiumLander
 
         return GymnasiumLander(self.task, case)
-
-    def _draw(self, case: Case) -> Draws:
-        return draw(case, self.task.steps, self.task.windy)

@@ -45,7 +45,7 @@ class Toy(Task):
     def validation_cases(self):
         return [Case.of(1, shift=0.05), Case.of(2, shift=0.15)]
 
-    def evaluate(self, network, genomes, cases, workers=None):
+    def evaluate(self, network, genomes, cases, workers=None, chores=()):
         """Each stage after the first adds 100."""
         targets = TARGET + np.array([case.at_start()["shift"] for case in cases])
         error = np.array([((values(genome)[:, None] - targets) ** 2).mean(axis=0) for genome in genomes])
