@@ -13,7 +13,7 @@ from sim.lanes import WIDTH, Memory, allocate
 
 
 class Batch(NamedTuple):
-    """Episodes go genome by genome, so that lanes share cached weights; or, to let leaders finish, case by case."""
+    """Episodes go genome by genome, so that lanes share cached weights."""
 
     claimed: NDArray[np.int64]  # one counter: how many episodes lanes have taken
     order: NDArray[np.int64]  # this and the next four are the layout's
@@ -22,7 +22,7 @@ class Batch(NamedTuple):
     tables: NDArray[np.float32]
     changes: NDArray[np.void]
     forks: NDArray[np.float32]  # (genomes x leaders, state rows + network values)
-    forks_ready: NDArray[np.int64]
+    fork_states: NDArray[np.int64]
     results: NDArray[np.float32]  # (genomes, cases, score rows)
     recording: NDArray[np.float32]  # (steps + 1, frame rows + network values), or empty
 
@@ -59,7 +59,7 @@ def new_batch(simulator: Simulator, packed: Packed, layout: Layout, record: bool
         tables=layout.tables,
         changes=layout.changes,
         forks=np.empty((genomes * layout.leaders, layout.starts.shape[1] + packed.values), np.float32),
-        forks_ready=np.zeros(genomes * layout.leaders, np.int64),
+        fork_states=np.zeros(genomes * layout.leaders, np.int64),
         results=np.zeros((genomes, len(layout.cases), frame.dtype()["score"].itemsize // 4), np.float32),
         recording=np.zeros((simulator.max_steps + 1 if record else 0, frame.rows() + packed.values), np.float32),
     )

@@ -14,6 +14,7 @@ from sim.lanes import WIDTH, Memory, any_lane, columns, is_finite, kernel, maxim
 from sim.lanes.arrays import add_atomically
 
 DIVERGED = -1
+PENDING, READY, NO_FORK = 0, 1, -1  # the states of a fork
 STEPS, DONE = Score.row_of("steps"), Score.row_of("done")
 
 
@@ -37,8 +38,10 @@ def run_episodes(
     while True:
         world.score.steps += 1.0
         if any_lane(world.score.done > 0.0):
-            _refill(crew, batch, columns(world.score))
+            waiting = _refill(crew, batch, columns(world.score))
             if not any_lane(world.score.done == 0.0):
+                if waiting:
+                    continue
                 return False
         _apply_changes(crew, batch, columns(world.score)[STEPS])
         idle = world.score.done
@@ -53,24 +56,45 @@ def run_episodes(
         move(world, batch.tables)
 
 
-@routine
-def _refill(crew: Crew, batch: Batch, score: Memory) -> None:
+@kernel
+def _episode(batch: Batch, number: int) -> tuple[int, int, int]:
+    """Its genome, case and fork. All leaders come first, so that most have parted before their followers' turn."""
     genomes, cases, _ = batch.results.shape
-    rows = batch.starts.shape[1]
+    leaders, later = len(batch.forks) // genomes, number - len(batch.forks)
+    genome, turn = divmod(number, leaders) if later < 0 else divmod(later, cases - leaders)
+    case = batch.order[turn if later < 0 else leaders + turn]
+    fork = batch.cases[case].fork
+    return genome, case, fork * genomes + genome if fork >= 0 else -1
+
+
+@kernel
+def _fork_for(batch: Batch, case: int, fork: int) -> int:
+    """What this episode can expect of its leader."""
+    return NO_FORK if batch.cases[case].leader == case else add_atomically(batch.fork_states, fork, 0)
+
+
+@routine
+def _refill(crew: Crew, batch: Batch, score: Memory) -> bool:
+    """Give idle lanes the next episodes. Return True if the next one must wait for its leader, which is under way."""
+    episodes, rows = batch.results.shape[0] * batch.results.shape[1], batch.starts.shape[1]
     for lane in range(WIDTH):
-        if crew.minds.genome[lane] >= 0 or batch.claimed[0] >= genomes * cases:
+        if crew.minds.genome[lane] >= 0:
             continue
-        episode = add_atomically(batch.claimed, 0, 1)
-        if episode >= genomes * cases:
-            continue
-        genome, turn = (episode % genomes, episode // genomes) if len(batch.forks) else divmod(episode, cases)
-        case = batch.order[turn]
+        number = batch.claimed[0]
+        if number >= episodes:
+            break
+        _, case, fork = _episode(batch, number)
+        if _fork_for(batch, case, fork) == PENDING:
+            return True
+        number = add_atomically(batch.claimed, 0, 1)
+        if number >= episodes:
+            break
+        genome, case, fork = _episode(batch, number)
         plan, values = batch.cases[case], crew.minds.values[lane]
-        fork = plan.fork * genomes + genome if plan.fork >= 0 else -1
         crew.minds.genome[lane], crew.case[lane], crew.next_change[lane] = genome, case, plan.first_change
         crew.fork[lane] = fork if plan.leader == case else -1
-        # A follower whose leader has not yet parted simply walks the shared stretch itself, to the same result.
-        resumes = plan.leader != case and add_atomically(batch.forks_ready, fork, 0) > 0
+        # Another thread may have claimed first, and left an early follower. It walks the shared stretch itself.
+        resumes = _fork_for(batch, case, fork) == READY
         for row in range(rows):
             own = batch.starts[case, row]
             shared = resumes and own == batch.starts[plan.leader, row]
@@ -78,6 +102,7 @@ def _refill(crew: Crew, batch: Batch, score: Memory) -> None:
         for i in range(len(values)):
             values[i] = batch.forks[fork, rows + i] if resumes else 0.0
         score[DONE, lane] = 0.0
+    return False
 
 
 @kernel
@@ -117,7 +142,7 @@ def _leave_fork(crew: Crew, batch: Batch, lane: int) -> None:
         batch.forks[fork, row] = crew.memory[row, lane]
     for i in range(crew.minds.values.shape[1]):
         batch.forks[fork, rows + i] = crew.minds.values[lane, i]
-    add_atomically(batch.forks_ready, fork, 1)
+    add_atomically(batch.fork_states, fork, READY)
     crew.fork[lane] = -1
 
 
@@ -169,4 +194,6 @@ def _report(crew: Crew, batch: Batch, score: Memory) -> None:
         if score[DONE, lane] > 0:
             for row in range(len(score)):
                 batch.results[genome, crew.case[lane], row] = score[row, lane]
+            if crew.fork[lane] >= 0:  # it diverged before it parted
+                add_atomically(batch.fork_states, crew.fork[lane], NO_FORK)
             crew.minds.genome[lane] = crew.fork[lane] = -1

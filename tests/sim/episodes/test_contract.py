@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks.wall_accuracy import evolved_walkers
-from sim.cases import Case, Change
+from sim.cases import Case, Change, Course
 from sim.controllers.networks import FeedForward, Rnn
 from sim.errors import UserError
 from sim.quadruped.task import WallTask
@@ -144,3 +144,36 @@ def test_dropped_work_raises_and_leaves_no_thread(task):
 def test_a_bad_change_is_refused_with_its_cause(change, message):
     with pytest.raises(UserError, match=message):
         fly(WallTask(), change)
+
+
+@pytest.mark.parametrize("cores", [1, 3])
+def test_followers_do_not_wait_for_a_leader_that_diverged_before_the_wall(cores):
+    task, network = WallTask(steps=60), Rnn(layers=(6,), activation="relu")
+    genomes, cases = genomes_for(task, 9, network) * 0.3, task.graded_cases()[::20]
+    genomes[::4] = 1000
+    with Workers(cores) as workers:
+        shared = task.evaluate(network, genomes, cases, workers)
+    alone = np.hstack([task.evaluate(network, genomes, [case]).fitness for case in cases])
+    assert (shared.outcome[::4] == len(task.outcomes) - 1).all()
+    assert (shared.fitness == alone).all()
+
+
+def test_a_course_is_laid_out_once_for_each_task_and_scores_as_plain_cases_do(task):
+    genomes, cases, other = genomes_for(task, 2), task.test_cases()[:3], task.replace(gravity=2.0)
+    course = Course(cases)
+    task.lay_out(course)
+    layout = course.layouts[task]
+    fitness = [each.evaluate(NETWORK, genomes, course).fitness.tolist() for each in (task, other, task)]
+    assert fitness == [each.evaluate(NETWORK, genomes, cases).fitness.tolist() for each in (task, other, task)]
+    assert fitness[0] != fitness[1]
+    assert course.layouts[task] is layout
+
+
+@pytest.mark.parametrize(("cores", "expected"), [(1, []), (2, ["done"])])
+def test_chores_run_only_beside_another_core_and_one_that_fails_harms_nothing(cores, expected):
+    task, done = WallTask(steps=5), []
+    with Workers(cores) as workers:
+        chores = [lambda: 1 / 0, lambda: done.append("done")]
+        scores = task.evaluate(NETWORK, genomes_for(task, 2), task.test_cases()[:2], workers, chores)
+        assert done == expected
+    assert (scores.steps == 5).all()
