@@ -79,7 +79,7 @@ def main() -> None:
         print(f"The peer of {name}: {peer * 1e6:.1f} µs a step")
         rows[name] = time_run(settings, generations), peer
     print_timings(rows)
-    print_scaling(*MAIN["ES + LSTM"], rows["ES + LSTM"][0])
+    print_scaling(*MAIN["ES + LSTM"])
 
 
 if __name__ == "__main__":

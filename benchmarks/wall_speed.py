@@ -66,7 +66,7 @@ def main() -> None:
     chosen = OTHERS if "--all" in sys.argv else {}
     others = {name: (time_run(settings | evolved, length), peer) for name, (settings, length) in chosen.items()}
     print_timings({"Lexicase 1.1F 5E": (one, peer), **others})
-    print_scaling(LEXICASE, 200, one)
+    print_scaling(LEXICASE, 200)
 
 
 if __name__ == "__main__":

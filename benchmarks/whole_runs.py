@@ -5,6 +5,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
+from statistics import median
 from time import perf_counter, process_time, thread_time
 from typing import Any
 from unittest.mock import patch
@@ -15,6 +16,7 @@ from rich.table import Table
 from evolution import api
 
 WARM_UP = 20  # generations that are left out, because a first population is not typical
+REPEATS = 3  # of each measure of scaling, as one timing can be out by 5%
 
 
 @dataclass(frozen=True)
@@ -51,13 +53,14 @@ def time_run(treatment: dict[str, Any], generations: int, workers: int = 1, seed
     return Timing(generations - warm_up, episodes, steps, cpu, sum(spells), elapsed)
 
 
-def print_scaling(treatment: dict[str, Any], generations: int, one: Timing) -> None:
-    """`one` is the same run on one worker. Two such runs in processes that share nothing show the machine's limit."""
-    two = time_run(treatment, generations, workers=2)
+def print_scaling(treatment: dict[str, Any], generations: int) -> None:
+    """One run on one worker, then on two. Two runs in processes that share nothing show the machine's limit."""
+    pairs = [[time_run(treatment, generations, workers).elapsed for workers in (1, 2)] for _ in range(REPEATS)]
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         apart = list(pool.map(time_run, [treatment] * 2, [generations] * 2))
-    print(f"Two cores give {one.elapsed / two.elapsed:.2f} times one for a single run")
-    print(f"Two runs in two processes give {sum(one.elapsed / each.elapsed for each in apart):.2f}")
+    gains, alone = sorted(one / two for one, two in pairs), median(one for one, _ in pairs)
+    print(f"Two cores give {median(gains):.2f} times one for a single run ({gains[0]:.2f} to {gains[-1]:.2f})")
+    print(f"Two runs in two processes give {sum(alone / each.elapsed for each in apart):.2f}")
 
 
 def print_timings(rows: dict[str, tuple[Timing, float]]) -> None:

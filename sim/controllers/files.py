@@ -72,10 +72,6 @@ def controller_from_json(text: str, where: str = "") -> Controller:
     return Controller(file.name, file.task, file.network, file.graph or np.array(file.weights or (), np.float32))
 
 
-def save_controller(controller: Controller, path: Path) -> None:
-    path.write_text(controller_to_json(controller), encoding="utf-8")
-
-
 def read_controllers(path: Path) -> list[Controller]:
     """The one controller in a controller file, or every member of an authors' population."""
     try:

@@ -27,12 +27,14 @@ def _testable(paper: Paper, cohort: Cohort) -> list[Claim]:
 
 
 def _scale(cohort: Cohort, names: list[str]) -> str:
-    """The fewest replicates, and the longest budget."""
+    """The range of replicates, and the longest budget."""
     longest = max((run for name in names for run in cohort.runs[name]), key=lambda run: run.generations)
     treatment = cohort.study.treatment(longest.treatment)
     episodes = longest.generations * treatment.episodes_per_generation
     budget = f"{episodes:,} episodes" if treatment.episodes else f"{longest.generations:,} generations"
-    return f"{min(len(cohort.runs[name]) for name in names):,} × {budget}"
+    counts = sorted(len(cohort.runs[name]) for name in names)
+    replicates = f"{counts[0]:,}" if counts[0] == counts[-1] else f"{counts[0]:,} to {counts[-1]:,}"
+    return f"{replicates} × {budget}"
 
 
 def _claims(paper: Paper, cohort: Cohort, workers: Workers) -> Content:

@@ -9,7 +9,7 @@ from evolution.treatment import Treatment
 from sim.cases import Case
 from sim.controllers.activity import layout
 from sim.controllers.controller import Controller
-from sim.controllers.files import save_controller
+from sim.controllers.files import controller_to_json
 from sim.errors import UserError
 from sim.parsing import parse
 from tests.evolution.toy import Toy
@@ -51,7 +51,8 @@ def test_a_frozen_gate_never_moves_and_the_others_are_measured(algorithm):
 def saved(folder, name, value, **settings):
     treatment = Treatment(**settings)
     genome = np.full(treatment.shape.genes, value, np.float32)
-    save_controller(Controller(name, treatment.task, treatment.network, genome), folder / f"{name}.json")
+    controller = Controller(name, treatment.task, treatment.network, genome)
+    (folder / f"{name}.json").write_text(controller_to_json(controller))
     return str(folder / f"{name}.json")
 
 

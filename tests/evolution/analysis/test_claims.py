@@ -7,9 +7,12 @@ from scipy import stats
 from evolution.analysis.catalogue import exhibits_of
 from evolution.analysis.claims import lander, wall
 from evolution.analysis.claims.findings import above, alike, below, higher, mostly, overall
+from evolution.analysis.cohort import Cohort
 from evolution.analysis.content import Options, Verdict
+from evolution.analysis.exhibits import claims
 from evolution.studies.creating import extend_study
 from evolution.studies.design import Design
+from sim.workers import Workers
 from tests.evolution import tiny
 from tests.evolution.analysis.examples import make, rows, walls
 
@@ -86,6 +89,10 @@ def test_a_finished_study_is_judged_by_its_settings_and_not_its_names(tmp_path):
         name: [study.history(r)["diversity"][-1] for r in study.runs() if r.treatment == name] for name in ("T4", "T2")
     }
     assert row["Estimate"] == pytest.approx(np.mean(last["T4"]) - np.mean(last["T2"]))
+    fewer = Cohort(study, [run for run in study.runs() if run.treatment != "T1" or run.replicate == 1], {})
+    with Workers(1) as workers:
+        verdicts = next(claims.exhibits(fewer, Options())).make(workers).tables[0]
+    assert [row[-1] for row in verdicts.rows] == ["1 to 4 × 10 generations", *["4 × 10 generations"] * 2]
     extend_study(study.path, generations=11)
     for other in (study, walls()):  # unfinished, and without the treatments
         assert "claims" not in [exhibit.key for exhibit in exhibits_of(other, Options())]
