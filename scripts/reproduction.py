@@ -1,6 +1,6 @@
 """Works out the tables and figures of docs/reproduction.md from the shipped studies.
 
-`uv run python -m scripts.reproduction` takes several minutes, nearly all of it on the reference engines.
+`uv run python -m scripts.reproduction` takes many minutes, nearly all of it on the reference engines.
 """
 
 import re
