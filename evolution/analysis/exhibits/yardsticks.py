@@ -7,7 +7,7 @@ import numpy as np
 
 from evolution.analysis.canvas import Canvas
 from evolution.analysis.cohort import Cohort
-from evolution.analysis.content import Cell, Content, Exhibit, Options, Table
+from evolution.analysis.content import Cell, Content, Exhibit, Options, Table, readable
 from evolution.analysis.exhibits import marks
 from sim.results import Scores
 from sim.workers import Workers, in_turn
@@ -29,7 +29,7 @@ def _yardsticks(cohort: Cohort, reference: bool, workers: Workers) -> Content:
     caption = [marks.test_note(cohort)]
     if reference:
         columns[f"On {engine}"] = _means(cohort.scores(next(portions), engine=engine))
-        caption.append(_ranking(columns[TEST], columns[f"On {engine}"], engine))
+        caption.append(ranking(columns[TEST], columns[f"On {engine}"], engine))
     if exact:
         columns[EXACT] = _means(cohort.scores(next(portions), exact))
         columns[PAPERS] = _means(cohort.finalist_scores(next(portions)))
@@ -63,9 +63,14 @@ def _means(scores: dict[str, Scores]) -> dict[str, np.ndarray]:
     return {name: each.fitness.mean(axis=1) for name, each in scores.items()}
 
 
-def _ranking(fast: dict[str, np.ndarray], reference: dict[str, np.ndarray], engine: str) -> str:
-    a, b = (np.array([values.mean() for values in column.values()]) for column in (fast, reference))
-    swapped, pairs = int(((a[:, None] > a) & (b[:, None] < b)).sum()), len(a) * (len(a) - 1) // 2
-    if not swapped:
+def ranking(own: dict[str, np.ndarray], reference: dict[str, np.ndarray], engine: str) -> str:
+    """Treatments that are nearly level can change places by chance, so the widest such gap is given."""
+    a, b = (np.array([values.mean() for values in column.values()]) for column in (own, reference))
+    leads, pairs = a[:, None] - a, len(a) * (len(a) - 1) // 2
+    lost = leads[(leads > 0) & (b[:, None] < b)]
+    if not lost.size:
         return f"The treatments rank the same on {engine}." * bool(pairs)
-    return f"On {engine}, {swapped:,} of the {pairs:,} pairs of treatments change places."
+    return (
+        f"On {engine}, the order is reversed in {lost.size:,} of {pairs:,} pairs of treatments, "
+        f"whose test scores differ by at most {readable(lost.max())}."
+    )

@@ -13,6 +13,7 @@ from evolution.analysis.canvas import Canvas
 from evolution.analysis.catalogue import standing
 from evolution.analysis.colours import SERIES, Look
 from evolution.analysis.content import readable
+from evolution.analysis.exhibits.yardsticks import ranking
 from evolution.latest import latest_population
 from evolution.studies.copying import merge_studies, save_copy
 from evolution.studies.creating import create_study, extend_study
@@ -84,6 +85,22 @@ def test_the_reference_engine_scores_the_same_champions(study):
     on_ode = mean_score(champion, champion.task.test_cases(), champion.task.replace(engine="ode"))
     row = rows(make(study, "yardsticks", reference=True), "replicates")[0]
     assert row["On ode"] == on_ode != row["Test score"]
+
+
+@pytest.mark.parametrize(
+    ("on_ode", "said"),
+    [
+        ([0, 5, 6, 7], "The treatments rank the same on ode."),
+        ([1, 0, 6, 7], "reversed in 1 of 6 pairs of treatments, whose test scores differ by at most 0.250."),
+        ([2, 1, 0, 7], "reversed in 3 of 6 pairs of treatments, whose test scores differ by at most 1.50."),
+    ],
+)
+def test_the_reference_engines_ranking_is_put_in_words(on_ode, said):
+    own, reference = (
+        {name: np.array([mean - 1, mean + 1]) for name, mean in zip("abcd", means, strict=True)}
+        for means in ([1, 1.25, 2.5, 9], on_ode)
+    )
+    assert ranking(own, reference, "ode").endswith(said)
 
 
 @pytest.mark.parametrize("smooth", [False, True])
