@@ -21,7 +21,6 @@ from sim.workers import Workers
 DOCS = Path(__file__).parents[1] / "docs"
 IMAGES = "images/reproduction"
 DPI = 130
-RANKED = "wall-baselines", "lander-paper"  # on the reference engines too
 FIGURES = {  # the exhibit that shows each claim, by study
     "wall-baselines": {"1": "champions", "2": "walls", "5": "diversity", "6b": "tiebreaks"},
     "wall-sweep": {"3": "sweep-1", "4": "sweep-2", "6a": "tiebreaks"},
@@ -143,7 +142,7 @@ def blocks(studies: Sequence[Shipped]) -> dict[str, str]:
         "baselines": table((summary := studies[0].content("champions").tables[0]).header, summary.rows),
         "uncapped": evidence(row for row in uncapped if re.search("finalists|tiebreaks", str(row[2]))),
         "table-1": with_deviations(studies[-1].content("stages").tables[0], 3),
-        "engines": "\n\n".join(each.engines() for each in studies if each.name in RANKED),
+        "engines": "\n\n".join(each.engines() for each in studies),
     }
 
 
