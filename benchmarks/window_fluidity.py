@@ -119,7 +119,7 @@ def large(folder: Path) -> None:
 
 def memory(_: Path, minutes: str = "30") -> None:
     with opened() as window:
-        window.start(Design.load("wall-sweep-small").changed({"replicates": 100}))
+        window.start(Design.load("wall-sweep-small").changed({"replicates": 100, "generations": 300}))
         for tenth in range(1, 11):
             wait(6 * float(minutes))
             megabytes = psutil.Process().memory_info().rss / 1e6
