@@ -9,12 +9,12 @@ from types import TracebackType
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from app import preferences
-from app.dialogs import CrashDialog
-from app.startup import collect_garbage_here
-from app.theme import theme
-from app.widgets import configured
-from app.window import Window
+from app.kit import preferences
+from app.kit.dialogs import CrashDialog
+from app.kit.startup import collect_garbage_here
+from app.kit.theme import theme
+from app.kit.widgets import configured
+from app.shell.window import Window
 from sim.errors import UserError
 
 
@@ -34,7 +34,7 @@ def open_window(path: str | Path | None = None) -> Window:
     window.show_page("gallery")
     window.show()
     if path:
-        window.filing.open(Path(path))
+        window.files.open(Path(path))
     return window
 
 

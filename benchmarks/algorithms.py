@@ -5,8 +5,8 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from evolution.run import Run
-from evolution.treatment import Treatment
+from evolution.runs.run import Run
+from evolution.runs.treatment import Treatment
 from sim.results import Scores
 
 SECONDS = 1.5  # for each treatment

@@ -12,9 +12,9 @@ from functools import partial
 from pathlib import Path
 from time import perf_counter
 
-from app.gallery import RESULTS
 from app.launch import make_application, open_window
-from app.window import Window
+from app.pages.gallery import RESULTS
+from app.shell.window import Window
 from benchmarks.desk import scratch, screen, wait_until
 from evolution import api
 from evolution.studies.copying import read_packet, write_packet

@@ -9,8 +9,8 @@ import numpy as np
 from evolution.studies.evaluation import load_controllers
 from sim.cases import Case, Change
 from sim.controllers.controller import Controller
-from sim.lander.task import PAPER_FAULT, LanderTask
 from sim.results import Scores
+from sim.tasks.lander.task import PAPER_FAULT, LanderTask
 from sim.workers import Workers
 
 DEMO_PILOT = Path(__file__).parents[1] / "tests" / "data" / "pilot.json"

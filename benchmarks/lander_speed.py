@@ -12,13 +12,13 @@ from neat.nn import RecurrentNetwork
 from threadpoolctl import threadpool_limits
 
 from benchmarks.whole_runs import print_scaling, print_timings, time_run
-from evolution.run import Run
-from evolution.treatment import Treatment
+from evolution.runs.run import Run
+from evolution.runs.treatment import Treatment
 from examples.fly_exported_pilot import fly, new_pilot
 from sim.controllers.controller import Controller
 from sim.controllers.files import controller_to_json
-from sim.controllers.graph import Graph
 from sim.lanes.numbers import VECTOR_BITS
+from sim.networks.graph import Graph
 
 Pilot = Callable[[np.ndarray], int]
 PEER_GENERATIONS = 20  # the peer flies a population this old

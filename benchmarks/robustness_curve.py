@@ -9,16 +9,16 @@ from time import perf_counter, process_time
 import numpy as np
 from PySide6.QtCore import QEventLoop
 
-from app.inspect.panels.robustness import RobustnessPanel
+from app.kit.theme import theme
 from app.launch import make_application
-from app.theme import theme
-from app.window import Window
+from app.pages.inspect.panels.robustness import RobustnessPanel
+from app.shell.window import Window
 from benchmarks.desk import scratch, screen, wait_until
 from sim.controllers.controller import Controller
 from sim.controllers.files import read_controllers
-from sim.controllers.networks import Lstm
-from sim.lander.heuristic import heuristic
-from sim.lander.task import LanderTask
+from sim.networks.shapes import Lstm
+from sim.tasks.lander.heuristic import heuristic
+from sim.tasks.lander.task import LanderTask
 
 KNOBS = ("Gravity", "Sensor noise")
 REPEATS = 3

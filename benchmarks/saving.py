@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 from time import perf_counter, process_time, sleep, thread_time
 
 from evolution.studies.creating import create_study
-from evolution.studies.design import Design
-from evolution.studies.estimate import estimate
-from evolution.studies.runner import Runner
+from evolution.studies.design.design import Design
+from evolution.studies.hosts.estimate import estimate
+from evolution.studies.hosts.runner import Runner
 
 GENERATIONS = {"wall-lexicase": 150, "lander-es-lstm": 150}
 

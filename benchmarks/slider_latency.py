@@ -10,14 +10,14 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QSize
 from PySide6.QtWidgets import QSlider
 
-from app.inspect.knobs import KnobControl
+from app.kit.theme import theme
 from app.launch import make_application
-from app.theme import theme
-from app.views.registry import view_of
-from app.views.viewport import Viewport
-from app.window import Window
+from app.replay.knobs import KnobControl
+from app.replay.task_views import view_of
+from app.replay.viewport import Viewport
+from app.shell.window import Window
 from benchmarks.desk import scratch, screen, wait, wait_until
-from evolution.studies.design import Design
+from evolution.studies.design.design import Design
 
 PRESETS = ("wall-lexicase", "lander-es-lstm")
 WINDOW = QSize(1366, 768)

@@ -15,11 +15,11 @@ import psutil
 
 from evolution.studies.copying import read_packet, write_packet
 from evolution.studies.creating import create_study
-from evolution.studies.database import check_integrity, transaction
-from evolution.studies.design import Design
-from evolution.studies.runner import Runner
+from evolution.studies.design.design import Design
+from evolution.studies.design.sweeps import Range, Sweep
+from evolution.studies.hosts.runner import Runner
+from evolution.studies.store.database import check_integrity, transaction
 from evolution.studies.study import Study
-from evolution.studies.sweeps import Range, Sweep
 
 PLOTTED = ("best_fitness", "mean_fitness", "diversity", "tiebreaks")
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from sim.cases import Case
 from sim.controllers.files import read_controllers
-from sim.controllers.networks import FeedForward, Weights
-from sim.quadruped.footfalls import step_frames
-from sim.quadruped.task import WallTask
+from sim.networks.shapes import FeedForward, Weights
+from sim.tasks.quadruped.footfalls import step_frames
+from sim.tasks.quadruped.task import WallTask
 from sim.workers import Workers
 
 DATA = Path(__file__).parents[1] / "tests" / "data"

@@ -12,11 +12,11 @@ import numpy as np
 
 from benchmarks.wall_accuracy import evolved_walkers
 from benchmarks.whole_runs import print_scaling, print_timings, time_run
-from evolution.algorithms.saved_start import SavedStart
+from evolution.algorithms.starts.saved import SavedStart
 from sim.controllers.controller import Controller
-from sim.controllers.networks import FeedForward
 from sim.lanes.numbers import VECTOR_BITS
-from sim.quadruped.task import WallTask
+from sim.networks.shapes import FeedForward
+from sim.tasks.quadruped.task import WallTask
 
 LEXICASE: dict[str, Any] = {"algorithm": {"kind": "ga", "selection": "lexicase"}, "cases": {"count": 5}}
 

@@ -16,11 +16,11 @@ import psutil
 from PySide6.QtCore import Qt, QTimer
 
 from app.launch import make_application, open_window
-from app.window import Window
+from app.shell.window import Window
 from benchmarks.desk import scratch, screen, wait, wait_until
 from evolution.studies.creating import create_study
-from evolution.studies.design import Design
-from evolution.studies.runner import Runner
+from evolution.studies.design.design import Design
+from evolution.studies.hosts.runner import Runner
 from sim.task import Task
 
 GENERATIONS = 200
@@ -108,7 +108,7 @@ def large(folder: Path) -> None:
             window.repaint()
             print(f"{what}: {perf_counter() - began:.1f} s ({process_time() - cpu:.1f} s of CPU)")
 
-        window.filing.open(folder / "paper.study")
+        window.files.open(folder / "paper.study")
         report("880 runs of 5,000 generations listed", lambda: page.table.runs)
         report("Then plotted", lambda: page.watching.reading)
         page.plots.grouping.setCurrentIndex(1)

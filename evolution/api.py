@@ -10,18 +10,18 @@ from typing import Any
 import numpy as np
 
 from evolution.plugins import load_plugin
+from evolution.runs.treatment import Treatment
 from evolution.studies.creating import extend_study
-from evolution.studies.design import Design, preset_names
-from evolution.studies.estimate import estimate
+from evolution.studies.design.design import Design, preset_names
+from evolution.studies.design.sweeps import Range, Sweep
 from evolution.studies.evaluation import Evaluation, Trial, load_controllers
 from evolution.studies.export import RUN_COLUMNS, metric_names, run_rows
-from evolution.studies.progress import Progress
-from evolution.studies.rows import Status
-from evolution.studies.runner import Runner
-from evolution.studies.starting import Report, run_design, run_to_the_end
+from evolution.studies.hosts.estimate import estimate
+from evolution.studies.hosts.progress import Progress
+from evolution.studies.hosts.runner import Runner
+from evolution.studies.hosts.starting import Report, run_design, run_to_the_end
+from evolution.studies.store.rows import Status
 from evolution.studies.study import Study
-from evolution.studies.sweeps import Range, Sweep
-from evolution.treatment import Treatment
 from sim.cases import Case, Change
 from sim.controllers.controller import Controller
 from sim.errors import UserError

@@ -7,12 +7,12 @@ from typing import ClassVar
 from evolution.algorithms.moment import Fitness
 from evolution.plugins import Pluggable
 from sim.cases import Case
-from sim.controllers.networks import Genomes
+from sim.networks.shapes import Genomes
 from sim.results import Scores
 from sim.settings import EVOYARD, Part, setting
 from sim.task import Task
 
-Record = dict[str, float]  # one generation's metrics by name; one that is measured at intervals is absent between them
+Metrics = dict[str, float]  # one generation's metrics by name; one that is measured at intervals is absent between them
 FITNESS = "fitness"  # as a unit, it stands for the task's own
 
 
@@ -80,7 +80,7 @@ class Metric(Pluggable, Part):
 
     gives: ClassVar[dict[str, MetricInfo]] = {}
 
-    def measure(self, snapshot: Snapshot) -> Record:
+    def measure(self, snapshot: Snapshot) -> Metrics:
         raise NotImplementedError
 
 
@@ -95,7 +95,7 @@ class Specialists(Metric, kind="specialists", title="Specialists and generalists
     every: int = setting(500, ge=1, le=10**7, source=EVOYARD, unit="generations", help="How often to count.")
     share: float = setting(0.5, gt=0, le=1, source=EVOYARD, help="A generalist succeeds on this share of the cases.")
 
-    def measure(self, snapshot: Snapshot) -> Record:
+    def measure(self, snapshot: Snapshot) -> Metrics:
         if snapshot.generation > 1 and snapshot.generation % self.every:
             return {}
         task = snapshot.task

@@ -125,7 +125,7 @@ def _run_file(path: Path) -> None:
 
 def _register(source: str, name: str, run: Callable[[], Any]) -> list[str]:
     """All of a plug-in's kinds are added, or none."""
-    import evolution.treatment  # noqa: F401 (the built-in kinds come first)
+    import evolution.runs.treatment  # noqa: F401 (the built-in kinds come first)
 
     if source in _loaded:
         return _loaded[source]

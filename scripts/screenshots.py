@@ -7,15 +7,15 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QImage
 
-from app.gallery import RESULTS
-from app.inspect.clock import Clock
-from app.inspect.video import VideoFormat, save_video
-from app.jobs import Jobs
+from app.kit.jobs import Jobs
+from app.kit.theme import theme
 from app.launch import make_application, open_window
-from app.theme import theme
-from app.window import Window
+from app.pages.gallery import RESULTS
+from app.replay.clock import Clock
+from app.replay.video import VideoFormat, save_video
+from app.shell.window import Window
 from benchmarks.desk import scratch, screen, wait, wait_until
-from evolution.studies.design import Design
+from evolution.studies.design.design import Design
 from evolution.studies.evaluation import load_controllers
 from evolution.studies.study import Study
 from sim.cases import Case

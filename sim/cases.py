@@ -57,7 +57,7 @@ class Case(Settings):
         return {change.knob: change.value for change in self.changes if change.step == 0}
 
 
-class Course(tuple[Case, ...]):
+class PreparedCases(tuple[Case, ...]):
     """Cases that keep their starts once a task has laid them out. Use it for cases that are run more than once."""
 
     @cached_property

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
-from sim.cases import Case, Course, Knob
-from sim.controllers.networks import Genome, Genomes, Network
+from sim.cases import Case, Knob, PreparedCases
 from sim.errors import UserError
+from sim.networks.shapes import Genome, Genomes, Network
 from sim.results import Replay, Scores
 from sim.settings import Part, nearest
-from sim.workers import Chore, Workers
+from sim.workers import Prefetch, Workers
 
 if TYPE_CHECKING:
-    from sim.episodes.simulator import Simulator
+    from sim.engines.compiled.simulator import Simulator
 
 FAST = "fast"
-BUILT_IN = ("sim.quadruped.task", "sim.lander.task")  # a task registers itself when its module is imported
+BUILT_IN = ("sim.tasks.quadruped.task", "sim.tasks.lander.task")  # a task registers itself when its module is imported
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Task(Part):
     @property
     def knobs(self) -> dict[str, Knob]:
         """Everything that a case can set, by name."""
-        from sim.controllers.faults import fault_knobs
+        from sim.networks.faults import fault_knobs
 
         return {knob.name: knob for knob in (*self.world_knobs, *fault_knobs(self.sensors))}
 
@@ -144,19 +144,19 @@ class Task(Part):
 
     def compiled(self) -> bool:
         """Whether `prepare` will be quick, because the kernels are already in the cache."""
-        from sim.episodes.warmup import is_compiled
+        from sim.engines.compiled.warmup import is_compiled
 
         return is_compiled(self)
 
     def prepare(self, workers: Workers | None = None) -> None:
         """Check that the engine is installed, and load the kernels. Another process compiles them, to spare the GIL."""
-        from sim.episodes.warmup import prepare
+        from sim.engines.compiled.warmup import prepare
 
         prepare(self, workers)
 
-    def lay_out(self, course: Course) -> None:
+    def lay_out(self, course: PreparedCases) -> None:
         """Work out the course's starts now, which `evaluate` would otherwise do."""
-        from sim.episodes.running import layout_of
+        from sim.engines.compiled.engine import layout_of
 
         layout_of(self, course)
 
@@ -166,18 +166,18 @@ class Task(Part):
         genomes: Genomes,
         cases: Sequence[Case],
         workers: Workers | None = None,
-        chores: Sequence[Chore] = (),
+        prefetch: Sequence[Prefetch] = (),
     ) -> Scores:
         """Score every genome on every case. No result depends on the others, or on `workers` (None: this thread).
 
-        `chores` are as for `Workers.share`.
+        `prefetch` are as for `Workers.share`.
         """
-        from sim.episodes.running import evaluate
+        from sim.engines.compiled.engine import evaluate
 
-        return evaluate(self, network, genomes, cases, workers, chores)
+        return evaluate(self, network, genomes, cases, workers, prefetch)
 
     def replay(self, network: Network, genome: Genome, case: Case, workers: Workers | None = None) -> Replay:
         """Run one episode exactly as `evaluate` does, and record it."""
-        from sim.episodes.running import replay
+        from sim.engines.compiled.engine import replay
 
         return replay(self, network, genome, case, workers)

@@ -11,7 +11,7 @@ from time import sleep
 from typing import Any, Self, TypeVar
 
 T = TypeVar("T")
-Chore = Callable[[], object]
+Prefetch = Callable[[], object]
 WATCH_INTERVAL = 0.05  # s
 
 
@@ -45,10 +45,10 @@ def _serve(parent: int) -> None:
     Thread(target=follow, daemon=True).start()
 
 
-def _try_each(chores: Sequence[Chore]) -> None:
-    for chore in chores:
+def _try_each(prefetch: Sequence[Prefetch]) -> None:
+    for job in prefetch:
         with suppress(Exception):
-            chore()
+            job()
 
 
 class Workers:
@@ -78,15 +78,15 @@ class Workers:
                 self.watch(progress())
         return [future.result() for future in futures]
 
-    def share(self, job: Chore, count: int, chores: Sequence[Chore], progress: Callable[[], float]) -> None:
+    def share(self, job: Prefetch, count: int, prefetch: Sequence[Prefetch], progress: Callable[[], float]) -> None:
         """Run `job`, which takes its work from a common pile, on up to `count` threads.
 
-        With several cores, one thread does the `chores` before it joins in. They only save time later: they may be
+        With several cores, one thread does the `prefetch` before it joins in. They only save time later: they may be
         skipped, and their errors are dropped.
         """
         jobs: list[Future[Any]] = [self.threads.submit(job)]
-        if self.count > 1 and chores:
-            jobs.append(self.threads.submit(_try_each, chores))
+        if self.count > 1 and prefetch:
+            jobs.append(self.threads.submit(_try_each, prefetch))
         jobs += [self.threads.submit(job) for _ in range(min(count, self.count) - 1)]
         self.gather(jobs, progress)
 

@@ -3,5 +3,7 @@
 from importlib import import_module
 
 # In the order that forms list them.
-for module in ("genetic", "steady_state", "strategies", "cma", "neat", "gated_start", "saved_start"):
-    import_module(f"{__name__}.{module}")
+for module in ("genetic", "steady_state", "strategies", "cma", "neat"):
+    import_module(f"{__name__}.optimisers.{module}")
+for module in ("gated", "saved"):
+    import_module(f"{__name__}.starts.{module}")

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from evolution.algorithms.moment import Fitness, Moment
-from sim.controllers.networks import Genome, Genomes, Layered, Network, Weights
+from sim.networks.shapes import Genome, Genomes, Layered, Network, Weights
 from sim.settings import Part, Source, setting
 
 MAX_POPULATION = 5_000

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evolution.algorithms.moment import Fitness
-from sim.controllers.networks import Weights
+from sim.networks.shapes import Weights
 
 Spread = tuple[Fitness, float]
 BLOCK = 512  # rows of the distance matrix held at once

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from evolution.algorithms.algorithm import Shape
 from evolution.algorithms.moment import Indices
-from sim.controllers.networks import Genomes, Layered, Weights
+from sim.networks.shapes import Genomes, Layered, Weights
 from sim.settings import EVOYARD, Settings, setting
 from sim.task import Task
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from evolution.algorithms.moment import Fitness, Indices
 from evolution.plugins import Pluggable
-from sim.controllers.networks import Weights
+from sim.networks.shapes import Weights
 from sim.settings import PAPER, Part, setting
 
 MAX_POOL_MEMBERS = 2_000_000  # population x pool size

@@ -5,8 +5,11 @@ from dataclasses import replace
 
 from evolution.analysis.cohort import Cohort, Memory
 from evolution.analysis.content import Exhibit, Options
-from evolution.analysis.exhibits import champions, claims, comparisons, histories, landers, walls, yardsticks
-from evolution.studies.rows import RunInfo, Status
+from evolution.analysis.exhibits import champions, claims, comparisons, histories
+from evolution.analysis.exhibits import reference_scores as yardsticks
+from evolution.papers.lander import exhibits as landers
+from evolution.papers.wall import exhibits as walls
+from evolution.studies.store.rows import RunInfo, Status
 from evolution.studies.study import Study
 
 Lister = Callable[[Cohort, Options], Iterator[Exhibit]]

@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from evolution.analysis.scoring import score
+from evolution.studies.design.setting_paths import describe
 from evolution.studies.finalists import finalist
-from evolution.studies.paths import describe
-from evolution.studies.rows import RunInfo, Status
+from evolution.studies.store.rows import RunInfo, Status
 from evolution.studies.study import Study
 from sim.cases import Case
 from sim.controllers.controller import Controller
-from sim.controllers.graph import Graph
+from sim.networks.graph import Graph
 from sim.results import Scores
 from sim.task import FAST, Task
 from sim.workers import Workers, in_turn

@@ -11,8 +11,8 @@ from evolution.analysis.catalogue import exhibits_of, standing
 from evolution.analysis.cohort import Memory
 from evolution.analysis.colours import Look
 from evolution.analysis.content import Content, Exhibit, Options, Table, readable
+from evolution.files import explained, staged
 from evolution.studies.export import write_csv
-from evolution.studies.files import explained, staged
 from evolution.studies.study import Study
 from sim.errors import UserError
 from sim.workers import Workers, in_turn

@@ -17,7 +17,7 @@ POINTS = 100
 
 
 @dataclass(frozen=True)
-class Trial:
+class KnobSweep:
     """Gives a knob each of `values` from `step` on, in `case` and from `starts` - 1 other starts."""
 
     case: Case
@@ -60,7 +60,7 @@ class Curve:
         return self.task.succeeded(self.outcome).mean(axis=(0, 2))
 
 
-def trial_of(controller: Controller, case: Case, knob: str, step: int = 0, starts: int = 1) -> Trial:
+def sweep_of(controller: Controller, case: Case, knob: str, step: int = 0, starts: int = 1) -> KnobSweep:
     """A trial over a knob's usual range, or over its choices. It overrides whatever `case` does to it from `step`."""
     known = controller.task.knobs[knob]
     low, high = known.usual or (known.low, known.high)
@@ -69,10 +69,12 @@ def trial_of(controller: Controller, case: Case, knob: str, step: int = 0, start
     values = np.arange(low, high + 1) if known.choices else np.linspace(low, high, POINTS).round(6)
     step = 0 if known.start_only else step
     others = tuple(change for change in case.changes if change.knob != knob or change.step < step)
-    return Trial(case.replace(changes=others), knob, tuple(values.tolist()), step, starts)
+    return KnobSweep(case.replace(changes=others), knob, tuple(values.tolist()), step, starts)
 
 
-def robustness(task: Task, groups: Mapping[str, Sequence[Controller]], trial: Trial, workers: Workers) -> list[Curve]:
+def robustness(
+    task: Task, groups: Mapping[str, Sequence[Controller]], trial: KnobSweep, workers: Workers
+) -> list[Curve]:
     """One curve for each named group of controllers. All meet the same cases of `task`, and are marked by it."""
     cases = trial.cases(task)
     curves = []

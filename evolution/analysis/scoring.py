@@ -6,7 +6,7 @@ import numpy as np
 
 from sim.cases import Case
 from sim.controllers.controller import Controller
-from sim.controllers.networks import Network
+from sim.networks.shapes import Network
 from sim.results import Scores
 from sim.task import Task
 from sim.workers import Workers, in_turn

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.controllers.activity import layout
 from sim.controllers.controller import Controller
-from sim.controllers.graph import Graph
-from sim.controllers.networks import Layered, Weights
+from sim.networks.activity import layout
+from sim.networks.graph import Graph
+from sim.networks.shapes import Layered, Weights
 from sim.results import Replay
 
 Indices = NDArray[np.int64]

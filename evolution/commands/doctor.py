@@ -10,8 +10,8 @@ from rich.filesize import decimal
 
 from evolution.plugins import installed_plugins
 from evolution.studies.environment import machine
-from sim.cache import cache_root
 from sim.errors import UserError
+from sim.lanes.cache import cache_root
 from sim.lanes.numbers import VECTOR_BITS, WIDTH
 from sim.task import Task
 from sim.workers import core_count

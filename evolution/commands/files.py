@@ -14,8 +14,8 @@ def presets(
     full: Annotated[bool, Option("--full", help="Print every setting, defaults included.")] = False,
 ) -> None:
     """List the presets, or print one as TOML."""
-    from evolution.studies.design import Design, preset_names, preset_path
-    from evolution.studies.files import read_document
+    from evolution.files import read_document
+    from evolution.studies.design.design import Design, preset_names, preset_path
 
     if name:
         path = preset_path(name)

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from sim.errors import UserError
 
 if TYPE_CHECKING:
-    from evolution.studies.design import Design
+    from evolution.studies.design.design import Design
 
 DesignName = Annotated[str, Argument(metavar="DESIGN", help="A preset's name, or a TOML file.")]
 StudyPath = Annotated[Path, Argument(metavar="STUDY", help="A study file.")]
@@ -53,7 +53,7 @@ def read_assignments(texts: list[str] | None, option: str = "--set") -> dict[str
 
 
 def read_design(source: str, assignments: list[str] | None, **totals: int | None) -> "Design":
-    from evolution.studies.design import Design
+    from evolution.studies.design.design import Design
 
     if totals.get("generations") == 0:
         raise UserError("generations is 0, but must be at least 1.")

@@ -7,9 +7,9 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from evolution.studies.design import Design
-from evolution.studies.paths import plain, walk
-from evolution.treatment import PAPER_DEFAULTS, Treatment
+from evolution.runs.treatment import PAPER_DEFAULTS, Treatment
+from evolution.studies.design.design import Design
+from evolution.studies.design.setting_paths import plain, walk
 from sim.settings import Part, Settings, about, valid_range
 
 INTRODUCTION = """\

@@ -28,7 +28,7 @@ from evolution.commands.options import (
 from sim.errors import UserError
 
 if TYPE_CHECKING:
-    from evolution.studies.progress import Progress
+    from evolution.studies.hosts.progress import Progress
 
 
 def run(
@@ -46,7 +46,7 @@ def run(
 ) -> None:
     """Run a design into a new study file, saving as it goes."""
     from evolution.studies.creating import Shard
-    from evolution.studies.starting import run_design
+    from evolution.studies.hosts.starting import run_design
     from sim.parsing import parse
 
     load_plugins(plugins)
@@ -69,8 +69,8 @@ def resume(
     """Finish a study, or extend it to new totals."""
     from evolution.studies.creating import extend_study
     from evolution.studies.environment import changes_since
-    from evolution.studies.runner import Runner
-    from evolution.studies.starting import run_to_the_end
+    from evolution.studies.hosts.runner import Runner
+    from evolution.studies.hosts.starting import run_to_the_end
 
     load_plugins(plugins)
     extend_study(study, generations, replicates)
@@ -98,9 +98,9 @@ def branch(
 ) -> None:
     """Carry a treatment's runs on from their checkpoints with changed settings."""
     from evolution.studies.branching import branch_runs
-    from evolution.studies.paths import changed
-    from evolution.studies.runner import Runner
-    from evolution.studies.starting import run_to_the_end
+    from evolution.studies.design.setting_paths import changed
+    from evolution.studies.hosts.runner import Runner
+    from evolution.studies.hosts.starting import run_to_the_end
     from evolution.studies.study import Study
 
     load_plugins(plugins)
@@ -132,7 +132,7 @@ def estimate(
     """Try a design for a moment, and say what time and disk it will need."""
     from rich.filesize import decimal
 
-    from evolution.studies.estimate import estimate
+    from evolution.studies.hosts.estimate import estimate
 
     load_plugins(plugins)
     chosen = read_design(design, assignments, generations=generations, replicates=replicates)
@@ -147,8 +147,8 @@ def estimate(
 @contextmanager
 def _reporting(path: Path) -> Iterator[Callable[["Progress"], None]]:
     """Shows progress and failures as they come, and a summary however the run ends."""
-    from evolution.studies.progress import Phase, in_words
-    from evolution.studies.rows import Status
+    from evolution.studies.hosts.progress import Phase, in_words
+    from evolution.studies.store.rows import Status
 
     ended: list[Progress] = []
     failed: set[int] = set()

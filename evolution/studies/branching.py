@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from evolution.advance import branch
+from evolution.runs.advance import branch
+from evolution.runs.treatment import Treatment
 from evolution.studies.copying import Packet, read_packet, write_packet
 from evolution.studies.creating import next_run_id, write_treatment
-from evolution.studies.database import check_integrity, transaction
-from evolution.studies.design import MAX_RUNS
+from evolution.studies.design.design import MAX_RUNS
+from evolution.studies.design.setting_paths import plain
 from evolution.studies.environment import check_can_continue
-from evolution.studies.locking import sole_writer
-from evolution.studies.paths import plain
-from evolution.studies.rows import RunInfo, Status
-from evolution.studies.slices import save_checkpoint
+from evolution.studies.hosts.slices import save_checkpoint
+from evolution.studies.store.database import check_integrity, transaction
+from evolution.studies.store.locking import sole_writer
+from evolution.studies.store.rows import RunInfo, Status
 from evolution.studies.study import Study
-from evolution.treatment import Treatment
 from sim.errors import UserError
 
 

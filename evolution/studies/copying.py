@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from evolution.studies import columns
+from evolution.runs.treatment import Treatment
 from evolution.studies.creating import new_file, next_run_id, write_about, write_treatment
-from evolution.studies.database import Damaged, check_integrity, transaction, unpack
-from evolution.studies.design import MAX_RUNS
+from evolution.studies.design.design import MAX_RUNS
+from evolution.studies.design.setting_paths import differences
 from evolution.studies.finalists import choose_finalist
-from evolution.studies.locking import sole_writer
-from evolution.studies.paths import differences
-from evolution.studies.rows import RunInfo, Status, Table, encode_genome, read_runs, write_run
+from evolution.studies.store import columns
+from evolution.studies.store.database import Damaged, check_integrity, transaction, unpack
+from evolution.studies.store.locking import sole_writer
+from evolution.studies.store.rows import JsonTable, RunInfo, Status, encode_genome, read_runs, write_run
 from evolution.studies.study import Study
-from evolution.treatment import Treatment
 from sim.errors import UserError
 from sim.workers import Workers, in_turn
 
@@ -101,7 +101,7 @@ def _merge(db: sqlite3.Connection, study: Study, merged: Merged) -> None:
     for name in study.treatment_names():
         if not (row := db.execute("SELECT settings FROM treatments WHERE name = ?", (name,)).fetchone()):
             write_treatment(db, name, study.settings(name), study.swept(name))
-        elif different := differences(Table.validate_json(row[0]), study.settings(name)):
+        elif different := differences(JsonTable.validate_json(row[0]), study.settings(name)):
             raise _clash(study, f'its treatment "{name}" has other settings ({", ".join(different[:5])})')
     known = {(run.treatment, run.seed, run.stream): run for run in read_runs(db)}
     numbers = {(run.treatment, run.replicate) for run in known.values()}
@@ -138,7 +138,7 @@ def _join(db: sqlite3.Connection, study: Study, ours: RunInfo, packet: Packet, m
 def _check_physics(db: sqlite3.Connection, study: Study, packet: Packet) -> None:
     query = "SELECT versions FROM environments JOIN runs ON run = id WHERE treatment = ? LIMIT 1"
     for (text,) in db.execute(query, (packet.run.treatment,)).fetchall():
-        ours = Table.validate_json(text).get("physics")
+        ours = JsonTable.validate_json(text).get("physics")
         for recorded in study.environments(packet.run).values():
             if (theirs := recorded.get("physics")) != ours:
                 raise _clash(study, f'its run "{packet.run.name}" is from the physics "{theirs}", not "{ours}"')

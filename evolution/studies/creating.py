@@ -10,15 +10,15 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from evolution.studies.database import check_integrity, first_transaction, transaction
-from evolution.studies.design import MAX_RUNS, Design
+from evolution.files import staged
+from evolution.runs.treatment import MAX_GENERATIONS
+from evolution.studies.design.design import MAX_RUNS, Design
+from evolution.studies.design.setting_paths import plain
 from evolution.studies.environment import check_can_continue, check_same_physics
-from evolution.studies.files import staged
-from evolution.studies.locking import sole_writer
-from evolution.studies.paths import plain
-from evolution.studies.rows import RunInfo, Status, write_run
+from evolution.studies.store.database import check_integrity, first_transaction, transaction
+from evolution.studies.store.locking import sole_writer
+from evolution.studies.store.rows import RunInfo, Status, write_run
 from evolution.studies.study import Study
-from evolution.treatment import MAX_GENERATIONS
 from sim.errors import UserError
 from sim.parsing import parse
 from sim.settings import Settings

@@ -4,7 +4,7 @@ import platform
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 
-from evolution.studies.rows import RunInfo
+from evolution.studies.store.rows import RunInfo
 from evolution.studies.study import Study
 from sim.errors import UserError
 from sim.task import Task

@@ -9,17 +9,17 @@ from typing import Any, Literal
 import numpy as np
 
 import resources
-from evolution.studies.database import is_database
+from evolution.studies.store.database import is_database
 from evolution.studies.study import Study
 from sim.cases import Case, Change
 from sim.controllers.controller import Controller
 from sim.controllers.files import read_controllers
 from sim.errors import UserError
-from sim.lander.heuristic import heuristic
 from sim.parsing import parse
 from sim.results import Scores
 from sim.settings import nearest
 from sim.task import Task
+from sim.tasks.lander.heuristic import heuristic
 from sim.workers import Workers
 
 CHAMPIONS = resources.FOLDER / "champions"

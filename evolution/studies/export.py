@@ -9,9 +9,9 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from evolution.studies.columns import Column
-from evolution.studies.files import explained, file_stem, staged, write_text
-from evolution.studies.rows import RunInfo
+from evolution.files import explained, file_stem, staged, write_text
+from evolution.studies.store.columns import Column
+from evolution.studies.store.rows import RunInfo
 from evolution.studies.study import Study
 from sim.controllers.files import controller_to_json
 from sim.errors import UserError

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from evolution.latest import latest_population
-from evolution.studies.database import reporting_damage, transaction
-from evolution.studies.rows import RunInfo, decode_genome
+from evolution.runs.latest import latest_population
+from evolution.runs.treatment import Treatment
+from evolution.studies.store.database import reporting_damage, transaction
+from evolution.studies.store.rows import RunInfo, decode_genome
 from evolution.studies.study import Study
-from evolution.treatment import Treatment
 from sim.controllers.controller import Controller
 from sim.task import FAST
 from sim.workers import Workers

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import tomli_w
 
-from evolution.studies.files import read_document, write_text
-from evolution.studies.paths import plain
+from evolution.files import read_document, write_text
+from evolution.studies.design.setting_paths import plain
 from sim.cases import Case
 from sim.parsing import parse
 

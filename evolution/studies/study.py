@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from evolution.plugins import loaded_plugins
-from evolution.studies import columns
-from evolution.studies.columns import Columns
-from evolution.studies.database import Damaged, reporting_damage, transaction, unpack
-from evolution.studies.design import Design
-from evolution.studies.locking import has_writer
-from evolution.studies.rows import Kept, RunInfo, Status, Table, decode_genome, read_runs
-from evolution.treatment import Treatment
+from evolution.runs.treatment import Treatment
+from evolution.studies.design.design import Design
+from evolution.studies.store import columns
+from evolution.studies.store.columns import Columns
+from evolution.studies.store.database import Damaged, reporting_damage, transaction, unpack
+from evolution.studies.store.locking import has_writer
+from evolution.studies.store.rows import JsonTable, Kept, RunInfo, Status, decode_genome, read_runs
 from sim.controllers.controller import Controller
 from sim.errors import UserError
 from sim.parsing import parse
@@ -155,7 +155,7 @@ class Study:
         """The physics, libraries and CPU that made the run, by the first generation that each made."""
         with transaction(self.path) as db:
             rows = db.execute("SELECT first, versions FROM environments WHERE run = ? ORDER BY first", (_id(run),))
-            return {first: Table.validate_json(versions) for first, versions in rows}
+            return {first: JsonTable.validate_json(versions) for first, versions in rows}
 
     def _run(self, db: sqlite3.Connection, run: Run) -> RunInfo:
         if not (found := read_runs(db, _id(run))):
@@ -164,12 +164,12 @@ class Study:
 
     def _about(self, db: sqlite3.Connection, key: str) -> dict[str, Any]:
         row = db.execute("SELECT value FROM about WHERE key = ?", (key,)).fetchone()
-        return Table.validate_json(row[0]) if row else {}
+        return JsonTable.validate_json(row[0]) if row else {}
 
     def _treatment_table(self, column: str, name: str) -> dict[str, Any]:
         with transaction(self.path) as db:
             if row := db.execute(f"SELECT {column} FROM treatments WHERE name = ?", (name,)).fetchone():
-                return Table.validate_json(row[0])
+                return JsonTable.validate_json(row[0])
         names = ", ".join(f'"{known}"' for known in self.treatment_names()[:20])
         raise UserError(f'{self.path} has no treatment "{name}". It has {names}.')
 

@@ -1,1 +1,1 @@
-"""Neural controllers: their shapes, their files and their compiled step."""
+"""A controller, which is a genome with its network and task, and its file."""

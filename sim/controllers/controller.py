@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sim.controllers.networks import Genome, Network
+from sim.networks.shapes import Genome, Network
 from sim.task import Task
 
 

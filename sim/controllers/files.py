@@ -9,14 +9,14 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from sim.controllers.controller import Controller
-from sim.controllers.graph import Graph
-from sim.controllers.networks import FeedForward, Layered, Network
 from sim.errors import UserError
+from sim.networks.graph import Graph
+from sim.networks.shapes import FeedForward, Layered, Network
 from sim.parsing import parse
-from sim.quadruped.body import Body
-from sim.quadruped.task import WallTask
 from sim.settings import Settings
 from sim.task import Task
+from sim.tasks.quadruped.body import Body
+from sim.tasks.quadruped.task import WallTask
 
 FORMAT, VERSION = "evoyard-controller", 1
 MAX_BYTES = 64 * 2**20

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from numba import config, njit
 from numba.core.caching import InTreeCacheLocator
 
-from sim.cache import kernel_folder
+from sim.lanes.cache import kernel_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -42,4 +42,4 @@ class KernelLocator(InTreeCacheLocator):
     def __init__(self, py_func: Any, py_file: str) -> None:
         super().__init__(py_func, py_file)
         top, _, rest = py_func.__module__.partition(".")
-        self._cache_path = str(kernel_folder(rest.partition(".")[0] if top == "sim" else "lanes"))
+        self._cache_path = str(kernel_folder(rest.split(".")[1] if top == "sim" else "lanes"))

@@ -11,10 +11,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 from shiboken6 import isValid
 
+from app.kit.startup import collect_garbage_here
+from app.kit.theme import theme
 from app.launch import open_window
-from app.startup import collect_garbage_here
-from app.theme import theme
-from evolution.studies.design import Design
+from evolution.studies.design.design import Design
 from sim.task import Task
 
 
@@ -144,7 +144,7 @@ def kernels():
 @pytest.fixture
 def launch(qtbot, user, kernels, monkeypatch):
     """Opens the real window at the size of a small laptop's screen, less its bars."""
-    monkeypatch.setattr("app.inspect.clock.TICK_MS", 400)  # drawing in software would take most of the time
+    monkeypatch.setattr("app.replay.clock.TICK_MS", 400)  # drawing in software would take most of the time
     opened = []
 
     def launch(path=None, size=(1366, 700)):

@@ -23,8 +23,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.docks import Dock
-from app.views.viewport import Viewport
+from app.kit.docks import Dock
+from app.replay.viewport import Viewport
 from evolution.studies.study import Study
 
 ACTIONS, SEED = int(os.environ.get("EVOYARD_ACTIONS", 60)), int(os.environ.get("EVOYARD_SEED", 1))
@@ -55,7 +55,7 @@ class Monkey:
         self.window.start(self.random.choice(self.designs))
 
     def open(self):
-        self.window.filing.open(self.any_file())
+        self.window.files.open(self.any_file())
 
     def float(self):
         if docks := self.window.findChildren(Dock):

@@ -8,10 +8,10 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QScrollArea
 
-from app import preferences
-from app.forms.row import FieldRow
+from app.kit import preferences
+from app.kit.forms.row import FieldRow
+from app.kit.theme import DARK, LIGHT, theme
 from app.launch import catch_errors
-from app.theme import DARK, LIGHT, theme
 from evolution import plugins
 from evolution.algorithms.tiebreaks import Tiebreak
 from evolution.studies.study import Study

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from evolution import api
-from evolution.studies import slices
+from evolution.studies.hosts import slices
 from tests.evolution import tiny
 
 

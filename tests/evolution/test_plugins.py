@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 
 from evolution import plugins
-from evolution.advance import advance
 from evolution.algorithms.tiebreaks import Tiebreak
-from evolution.latest import latest_population, selection_events
 from evolution.metrics import describe_metric
 from evolution.plugins import installed_plugins, load_plugin
-from evolution.studies.design import Design
-from evolution.treatment import Treatment, usable_kinds
+from evolution.runs.advance import advance
+from evolution.runs.latest import latest_population, selection_events
+from evolution.runs.treatment import Treatment, usable_kinds
+from evolution.studies.design.design import Design
 from sim.errors import UserError
 from tests.evolution.toy import Toy
 

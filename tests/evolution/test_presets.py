@@ -2,10 +2,10 @@
 
 import pytest
 
-from evolution.advance import advance
 from evolution.algorithms.algorithm import Algorithm
-from evolution.studies.design import Design, preset_names
-from evolution.treatment import Treatment
+from evolution.runs.advance import advance
+from evolution.runs.treatment import Treatment
+from evolution.studies.design.design import Design, preset_names
 from sim.task import Task
 from sim.workers import Workers
 

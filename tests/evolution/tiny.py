@@ -7,12 +7,12 @@ from time import monotonic, sleep
 
 import numpy as np
 
-from evolution.advance import Until, advance
 from evolution.algorithms.algorithm import Algorithm
+from evolution.runs.advance import Until, advance
+from evolution.runs.treatment import Treatment
 from evolution.studies.creating import create_study
-from evolution.studies.design import Design
-from evolution.studies.runner import Runner
-from evolution.treatment import Treatment
+from evolution.studies.design.design import Design
+from evolution.studies.hosts.runner import Runner
 
 ROOT = Path(__file__).parents[2]
 EVOYARD = [sys.executable, str(ROOT / "main.py")]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from sim.cases import Case, Knob
-from sim.controllers.graph import Graph
-from sim.controllers.networks import Linear
+from sim.networks.graph import Graph
+from sim.networks.shapes import Linear
 from sim.results import Scores
 from sim.task import Outcome, Task
 
@@ -45,7 +45,7 @@ class Toy(Task):
     def validation_cases(self):
         return [Case.of(1, shift=0.05), Case.of(2, shift=0.15)]
 
-    def evaluate(self, network, genomes, cases, workers=None, chores=()):
+    def evaluate(self, network, genomes, cases, workers=None, prefetch=()):
         """Each stage after the first adds 100."""
         targets = TARGET + np.array([case.at_start()["shift"] for case in cases])
         error = np.array([((values(genome)[:, None] - targets) ** 2).mean(axis=0) for genome in genomes])

@@ -10,9 +10,9 @@ from examples import fly_exported_pilot
 from sim.cases import Case
 from sim.controllers.controller import Controller
 from sim.controllers.files import controller_to_json, read_controllers
-from sim.controllers.graph import Graph
-from sim.controllers.networks import FeedForward, GraphNetwork, Linear, Lstm, Rnn
-from sim.lander.task import LanderTask
+from sim.networks.graph import Graph
+from sim.networks.shapes import FeedForward, GraphNetwork, Linear, Lstm, Rnn
+from sim.tasks.lander.task import LanderTask
 
 NETWORKS = [
     Lstm(),

@@ -1,10 +1,10 @@
 import pytest
 
-from sim.controllers.networks import Lstm, Network
 from sim.errors import UserError
+from sim.networks.shapes import Lstm, Network
 from sim.parsing import parse
-from sim.quadruped.task import WallTask
 from sim.task import Task
+from sim.tasks.quadruped.task import WallTask
 
 
 def test_a_part_is_chosen_by_name_in_any_case():

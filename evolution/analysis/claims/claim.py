@@ -9,7 +9,7 @@ import numpy as np
 from evolution.analysis.bands import Floats
 from evolution.analysis.claims.findings import Finding
 from evolution.analysis.cohort import Cohort
-from evolution.treatment import Treatment
+from evolution.runs.treatment import Treatment
 from sim.workers import Workers
 
 T = TypeVar("T")

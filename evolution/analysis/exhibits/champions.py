@@ -16,7 +16,7 @@ from evolution.analysis.content import Content, Exhibit, Options, Table
 from evolution.analysis.exhibits import marks
 from evolution.analysis.scoring import outcome_shares
 from evolution.analysis.statistics import bootstrap_interval
-from evolution.studies.paths import describe, differences, value_at
+from evolution.studies.design.setting_paths import describe, differences, value_at
 from sim.settings import Settings, about
 from sim.workers import Workers
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from evolution.analysis.claims import lander, wall
 from evolution.analysis.claims.claim import Claim, Evidence, Paper
 from evolution.analysis.claims.findings import overall
 from evolution.analysis.cohort import Cohort
 from evolution.analysis.content import Cell, Content, Exhibit, Options, Table
 from evolution.analysis.statistics import FEWEST_REPLICATES
+from evolution.papers.lander import claims as lander
+from evolution.papers.wall import claims as wall
 from sim.workers import Workers, in_turn
 
 PAPERS = {"wall": wall.PAPER, "lander": lander.PAPER}

@@ -12,9 +12,9 @@ from evolution.analysis.canvas import Canvas, short
 from evolution.analysis.cohort import Cohort
 from evolution.analysis.content import Cell, Content, Exhibit, Options, Table, with_unit
 from evolution.analysis.exhibits import marks
+from evolution.files import file_stem
 from evolution.metrics import METRICS, describe_metric
-from evolution.studies.files import file_stem
-from evolution.studies.rows import RunInfo
+from evolution.studies.store.rows import RunInfo
 from evolution.studies.study import Study
 from sim.workers import Workers, in_turn
 

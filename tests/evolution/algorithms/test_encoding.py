@@ -3,15 +3,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evolution.advance import Until, advance, branch
-from evolution.algorithms.saved_start import SavedStart
-from evolution.latest import current_best, latest_population
-from evolution.studies.design import Design
-from evolution.treatment import Treatment
+from evolution.algorithms.starts.saved import SavedStart
+from evolution.runs.advance import Until, advance, branch
+from evolution.runs.latest import current_best, latest_population
+from evolution.runs.treatment import Treatment
+from evolution.studies.design.design import Design
 from examples.fly_exported_pilot import ACTIVATIONS, layer
 from sim.cases import Case
 from sim.controllers.controller import Controller
-from sim.controllers.networks import Linear
+from sim.networks.shapes import Linear
 
 BOTH = {"mirrored": True, "standardised": True}
 NETWORKS = [

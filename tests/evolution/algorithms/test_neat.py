@@ -7,15 +7,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from neat.nn import RecurrentNetwork
 
-from evolution.advance import Until, advance
 from evolution.algorithms.algorithm import Shape
 from evolution.algorithms.moment import Moment
-from evolution.algorithms.neat import Neat
-from evolution.algorithms.neat_population import NeatPopulation
-from evolution.run import Run
-from evolution.treatment import Treatment
+from evolution.algorithms.optimisers.neat import Neat
+from evolution.algorithms.optimisers.neat_population import NeatPopulation
+from evolution.runs.advance import Until, advance
+from evolution.runs.run import Run
+from evolution.runs.treatment import Treatment
 from sim.cases import Case
-from sim.controllers.networks import GraphNetwork
+from sim.networks.shapes import GraphNetwork
 from sim.task import Task
 from tests.evolution.toy import Toy
 

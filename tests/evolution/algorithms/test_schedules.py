@@ -4,7 +4,7 @@ import pytest
 
 from evolution.algorithms.moment import Moment
 from evolution.algorithms.schedules import Schedule
-from sim.quadruped.task import WallTask
+from sim.tasks.quadruped.task import WallTask
 
 WALL, BOTH = WallTask(), WallTask(goal="both")
 

@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
-from evolution.advance import Until, advance, branch
-from evolution.algorithms.saved_start import SavedStart
-from evolution.latest import current_best, latest_population
-from evolution.studies.design import Design
-from evolution.treatment import Treatment
+from evolution.algorithms.starts.saved import SavedStart
+from evolution.runs.advance import Until, advance, branch
+from evolution.runs.latest import current_best, latest_population
+from evolution.runs.treatment import Treatment
+from evolution.studies.design.design import Design
 from sim.cases import Case
-from sim.controllers.activity import layout
 from sim.controllers.controller import Controller
 from sim.controllers.files import controller_to_json
 from sim.errors import UserError
+from sim.networks.activity import layout
 from sim.parsing import parse
 from tests.evolution.toy import Toy
 

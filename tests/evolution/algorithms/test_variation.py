@@ -5,11 +5,11 @@ import pytest
 from cmaes import CMA, SepCMA
 from scipy.stats import zscore
 
-from evolution.algorithms.cma import CmaStrategy
-from evolution.algorithms.genetic import Genetic
 from evolution.algorithms.moment import Moment
-from evolution.algorithms.steady_state import SteadyState, roulette
-from evolution.algorithms.strategies import AdamStrategy, PlainStrategy
+from evolution.algorithms.optimisers.cma import CmaStrategy
+from evolution.algorithms.optimisers.genetic import Genetic
+from evolution.algorithms.optimisers.steady_state import SteadyState, roulette
+from evolution.algorithms.optimisers.strategies import AdamStrategy, PlainStrategy
 
 
 def evolve(algorithm, founders, objective, generations):

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from evolution.analysis.catalogue import exhibits_of
 from evolution.analysis.content import Options
-from evolution.studies.sweeps import Sweep
+from evolution.studies.design.sweeps import Sweep
 from sim.workers import Workers
 from tests.evolution import tiny
 

@@ -5,13 +5,14 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from evolution.analysis.catalogue import exhibits_of
-from evolution.analysis.claims import lander, wall
 from evolution.analysis.claims.findings import above, alike, below, higher, mostly, overall
 from evolution.analysis.cohort import Cohort
 from evolution.analysis.content import Options, Verdict
 from evolution.analysis.exhibits import claims
+from evolution.papers.lander import claims as lander
+from evolution.papers.wall import claims as wall
 from evolution.studies.creating import extend_study
-from evolution.studies.design import Design
+from evolution.studies.design.design import Design
 from sim.workers import Workers
 from tests.evolution import tiny
 from tests.evolution.analysis.examples import make, rows, walls

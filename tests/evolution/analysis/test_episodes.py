@@ -3,18 +3,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from evolution.analysis.flights import Behaviour, behaviour, flight
-from evolution.analysis.gait import AIR, GROUND, WALL, gait
-from evolution.analysis.robustness import robustness, trial_of
+from evolution.analysis.robustness import robustness, sweep_of
 from evolution.analysis.scoring import paired_starts
 from evolution.analysis.wiring import node_values, wiring
+from evolution.papers.lander.flights import Behaviour, behaviour, flight
+from evolution.papers.wall.gait import AIR, GROUND, WALL, gait
 from sim.cases import Case, Change
 from sim.controllers.controller import Controller
 from sim.controllers.files import read_controllers
-from sim.controllers.graph import Graph
-from sim.controllers.networks import FeedForward, GraphNetwork, Linear, Lstm, Rnn
-from sim.lander.heuristic import heuristic
-from sim.lander.task import LanderTask
+from sim.networks.graph import Graph
+from sim.networks.shapes import FeedForward, GraphNetwork, Linear, Lstm, Rnn
+from sim.tasks.lander.heuristic import heuristic
+from sim.tasks.lander.task import LanderTask
 from sim.workers import Workers, in_turn
 from tests.evolution.tiny import ROOT
 
@@ -81,7 +81,7 @@ def test_a_graph_is_drawn_in_order_of_depth():
 
 def test_every_point_of_a_curve_is_the_episode_that_it_stands_for(workers):
     case = Case.of(3, wind=5.0).changed(Change(knob="thruster_main", value=0.1, step=60))
-    trial = replace(trial_of(PILOT, case, "thruster_main", step=20, starts=2), values=(0.2, 1.0))
+    trial = replace(sweep_of(PILOT, case, "thruster_main", step=20, starts=2), values=(0.2, 1.0))
     [curve] = robustness(PILOT.task, {"pilot": [PILOT]}, trial, workers)
     for row, power in enumerate(trial.values):
         for column, seed in enumerate((3, PILOT.task.test_cases()[0].seed)):
@@ -92,7 +92,7 @@ def test_every_point_of_a_curve_is_the_episode_that_it_stands_for(workers):
 
 def test_controllers_trained_on_other_fitnesses_are_marked_alike(workers):
     other = replace(PILOT, task=LanderTask(leg_inputs=True))
-    trial = replace(trial_of(PILOT, Case(seed=0), "wind", starts=3), values=(0.0,))
+    trial = replace(sweep_of(PILOT, Case(seed=0), "wind", starts=3), values=(0.0,))
     first, second = robustness(PILOT.task, {"reward": [PILOT], "behavioural": [other]}, trial, workers)
     assert first.fitness.tolist() == second.fitness.tolist()
 
@@ -101,11 +101,11 @@ def test_controllers_trained_on_other_fitnesses_are_marked_alike(workers):
 def test_every_knob_gives_a_trial_that_the_task_accepts(controller):
     task = controller.task
     for name, knob in task.knobs.items():
-        trial = trial_of(controller, task.showcase(), name, step=50)
+        trial = sweep_of(controller, task.showcase(), name, step=50)
         assert knob.choices or len(trial.values) == 100
         for case in replace(trial, values=(trial.values[0], trial.values[-1])).cases(task):
             task.check(case)
-    assert trial_of(WALKER, Case(), "dead_neuron").values == tuple(range(-1, 12))
+    assert sweep_of(WALKER, Case(), "dead_neuron").values == tuple(range(-1, 12))
 
 
 def test_starts_are_all_different_however_few_test_cases_there_are():

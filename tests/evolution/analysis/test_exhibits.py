@@ -13,14 +13,14 @@ from evolution.analysis.canvas import Canvas
 from evolution.analysis.catalogue import standing
 from evolution.analysis.colours import SERIES, Look
 from evolution.analysis.content import readable
-from evolution.analysis.exhibits.yardsticks import ranking
-from evolution.latest import latest_population
+from evolution.analysis.exhibits.reference_scores import ranking
+from evolution.runs.latest import latest_population
 from evolution.studies.copying import merge_studies, save_copy
 from evolution.studies.creating import create_study, extend_study
-from evolution.studies.design import Design
-from evolution.studies.runner import Runner
+from evolution.studies.design.design import Design
+from evolution.studies.design.sweeps import Sweep
+from evolution.studies.hosts.runner import Runner
 from evolution.studies.study import Study
-from evolution.studies.sweeps import Sweep
 from sim.cases import Case, Change
 from sim.task import Task
 from tests.evolution import tiny

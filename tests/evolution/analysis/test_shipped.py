@@ -5,8 +5,8 @@ import re
 import pytest
 
 import resources
-from evolution.studies.design import Design
-from evolution.studies.rows import Status
+from evolution.studies.design.design import Design
+from evolution.studies.store.rows import Status
 from evolution.studies.study import Study
 from scripts.reproduction import DOCS, FIGURES, Shipped, table
 from sim.workers import Workers

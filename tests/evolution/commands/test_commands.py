@@ -7,10 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from evolution.studies import slices
 from evolution.studies.creating import extend_study
-from evolution.studies.design import Design, preset_names
-from evolution.studies.runner import Runner
+from evolution.studies.design.design import Design, preset_names
+from evolution.studies.hosts import slices
+from evolution.studies.hosts.runner import Runner
 from evolution.studies.study import Study
 from sim.controllers.files import read_controllers
 from tests.evolution import tiny

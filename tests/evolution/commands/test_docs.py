@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from evolution.commands.cli import cli
-from evolution.studies import starting
 from evolution.studies.creating import create_study
-from evolution.studies.design import Design
+from evolution.studies.design.design import Design
+from evolution.studies.hosts import starting
 from evolution.studies.perturbations import read_case
-from sim.quadruped.task import WallTask
+from sim.tasks.quadruped.task import WallTask
 from tests.evolution.tiny import EVOYARD, ROOT
 
 SMALL = {"steps": 5, "generations": 1}
@@ -36,7 +36,7 @@ def shrunk(monkeypatch, tmp_path):
         return create_study(path, design.changed(SMALL | walls | {"replicates": min(design.replicates, 2)}), *options)
 
     monkeypatch.setattr(starting, "create_study", create_small)
-    monkeypatch.setattr("evolution.studies.estimate.TRIAL_SECONDS", 0)
+    monkeypatch.setattr("evolution.studies.hosts.estimate.TRIAL_SECONDS", 0)
     monkeypatch.chdir(tmp_path)
 
 

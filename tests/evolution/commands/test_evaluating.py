@@ -81,7 +81,7 @@ def test_engine_and_body_can_be_chosen():
 
 
 def test_a_missing_engine_is_an_error(evoyard, monkeypatch, tmp_path):
-    monkeypatch.setattr("sim.quadruped.task.find_spec", lambda name: None)
+    monkeypatch.setattr("sim.tasks.quadruped.task.find_spec", lambda name: None)
     for command in (("evaluate", WALKER, "--engine", "ode"), ("run", "wall-demo", "--out", "s", "--set", "engine=ode")):
         answer = evoyard(*command, code=2)
         assert (answer.out, "needs PyODE" in answer.err) == ("", True)

@@ -6,11 +6,11 @@ import tomli_w
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evolution.studies.design import Design, preset_names
-from evolution.studies.files import MAX_DOCUMENT_BYTES
-from evolution.studies.paths import plain, value_at, walk
-from evolution.studies.sweeps import Range, Sweep
-from evolution.treatment import Treatment
+from evolution.files import MAX_DOCUMENT_BYTES
+from evolution.runs.treatment import Treatment
+from evolution.studies.design.design import Design, preset_names
+from evolution.studies.design.setting_paths import plain, value_at, walk
+from evolution.studies.design.sweeps import Range, Sweep
 from sim.errors import UserError
 
 CLEAN = """\

@@ -6,14 +6,14 @@ import pytest
 from evolution.studies.branching import branch_runs
 from evolution.studies.copying import Merged, merge_studies, save_copy
 from evolution.studies.creating import Shard, create_study, extend_study
-from evolution.studies.estimate import _time as timed
-from evolution.studies.estimate import estimate
+from evolution.studies.design.setting_paths import changed
 from evolution.studies.finalists import finalist
-from evolution.studies.paths import changed
-from evolution.studies.runner import Runner
+from evolution.studies.hosts.estimate import _time as timed
+from evolution.studies.hosts.estimate import estimate
+from evolution.studies.hosts.runner import Runner
 from evolution.studies.study import Study
 from sim.errors import UserError
-from sim.quadruped.task import WallTask
+from sim.tasks.quadruped.task import WallTask
 from sim.workers import Workers
 from tests.evolution import tiny
 
@@ -156,13 +156,13 @@ def test_the_estimate_allows_for_walkers_that_stop_sharing_their_approach(monkey
     def pace(treatment, *arguments):
         return 3.0 if treatment.cases.jitter else 1.0, timed(treatment, *arguments)[1]
 
-    monkeypatch.setattr("evolution.studies.estimate._time", pace)
+    monkeypatch.setattr("evolution.studies.hosts.estimate._time", pace)
     cost = estimate(tiny.design(tiny.treatment(generations=2), replicates=1), cores=1)
     assert (cost.seconds, cost.longest_seconds) == (cost.episodes, 3 * cost.episodes)
 
 
 def test_the_estimate_counts_the_work_and_foresees_the_size(tmp_path, monkeypatch):
-    monkeypatch.setattr("evolution.studies.estimate.TRIAL_SECONDS", 0.02)
+    monkeypatch.setattr("evolution.studies.hosts.estimate.TRIAL_SECONDS", 0.02)
     design = tiny.design(tiny.treatment(generations=60, network="feedforward", validation={"every": 1}), replicates=3)
     cost = estimate(design, cores=2)
     assert (cost.runs, cost.episodes, cost.seconds > 0) == (3, 3 * 60 * 8 * 2, True)

@@ -5,14 +5,15 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from evolution.advance import advance
-from evolution.studies import hosts, slices
+from evolution.runs.advance import advance
 from evolution.studies.creating import create_study
-from evolution.studies.database import transaction
-from evolution.studies.progress import Pace, Phase, in_words
-from evolution.studies.rows import RunInfo, Status
-from evolution.studies.runner import Runner
-from sim.quadruped.task import WallTask
+from evolution.studies.hosts import host as hosts
+from evolution.studies.hosts import slices
+from evolution.studies.hosts.progress import Pace, Phase, in_words
+from evolution.studies.hosts.runner import Runner
+from evolution.studies.store.database import transaction
+from evolution.studies.store.rows import RunInfo, Status
+from sim.tasks.quadruped.task import WallTask
 from tests.evolution import tiny
 
 

@@ -9,15 +9,15 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from evolution.studies import columns
 from evolution.studies.copying import merge_studies, save_copy
 from evolution.studies.creating import create_study, extend_study
-from evolution.studies.database import first_transaction
-from evolution.studies.locking import sole_writer
-from evolution.studies.runner import Runner
+from evolution.studies.hosts.runner import Runner
+from evolution.studies.store import columns
+from evolution.studies.store.database import first_transaction
+from evolution.studies.store.locking import sole_writer
 from evolution.studies.study import Study
 from sim.errors import UserError
-from sim.quadruped.task import WallTask
+from sim.tasks.quadruped.task import WallTask
 from tests.evolution import tiny
 
 REUSING_FIXTURES = settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -115,7 +115,7 @@ def test_an_unusable_file_is_refused_and_left_as_it_is(study, finished_once, spo
 
 
 def test_a_second_writer_is_refused_and_a_reader_is_not(study, finished_once, monkeypatch):
-    monkeypatch.setattr("evolution.studies.locking.PATIENCE", 0)
+    monkeypatch.setattr("evolution.studies.store.locking.PATIENCE", 0)
     attempts = (
         Runner(study.path).run,
         lambda: extend_study(study.path, 9),

@@ -10,10 +10,10 @@ from hypothesis.extra.numpy import arrays
 from benchmarks.wall_accuracy import DATA
 from sim.controllers.controller import Controller
 from sim.controllers.files import controller_from_json, controller_to_json, read_controllers
-from sim.controllers.graph import Graph
-from sim.controllers.networks import GraphNetwork, Linear
 from sim.errors import UserError
-from sim.quadruped.task import WallTask
+from sim.networks.graph import Graph
+from sim.networks.shapes import GraphNetwork, Linear
+from sim.tasks.quadruped.task import WallTask
 
 POPULATION, WALKER = DATA / "authors-2022-population.txt", DATA / "walker.json"
 

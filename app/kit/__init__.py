@@ -1,0 +1,1 @@
+"""Widgets, the theme, dialogs and background jobs, which know no page."""

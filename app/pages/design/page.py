@@ -1,0 +1,187 @@
+"""The Design page: the study and its treatments on the left, and the chosen treatment's form on the right."""
+
+from contextlib import suppress
+from functools import partial
+from math import prod
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QListWidget, QMenu, QPushButton, QWidget
+
+from app.kit import dialogs
+from app.kit.forms.draft import TreatmentDraft
+from app.kit.forms.editors import Choice
+from app.kit.forms.form import TreatmentForm
+from app.kit.forms.row import ShortRow
+from app.kit.notice import Notice
+from app.kit.theme import theme
+from app.kit.widgets import Line, button, column, configured, icon_button, label, menu_text, panel, plain, row
+from app.pages.design.cost import Cost
+from app.pages.design.papers import CUSTOM, paper_treatments, recognise
+from app.pages.design.plan import Plan
+from evolution.files import file_stem
+from evolution.studies.design.design import Design, preset_names
+from sim.errors import UserError
+
+SIDE_WIDTH = 19  # line heights
+DESIGNS = "Designs (*.toml)"
+
+
+class DesignPage(QWidget):
+    start_asked = Signal(Design)
+
+    def __init__(self, notice: Notice) -> None:
+        super().__init__()
+        self._notice = notice
+        self.about = Line("muted")
+        self.presets = configured(QPushButton("Presets"), toolTip="Begin from a ready-made design")
+        theme.set_icon(self.presets, "down")
+        self.presets.setMenu(menu := QMenu(self.presets))
+        for name in preset_names():
+            menu.addAction(menu_text(name), partial(self.open, name))
+        self.start = button("Start", self.ask_to_start, "play", "Run this design (Ctrl+R)", "primary")
+        self.list = configured(QListWidget(), accessibleName="Treatments")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.add = icon_button("add", "Add a treatment", lambda: self._select(self.plan.add(self.draft)))
+        self.copy = icon_button("copy", "Duplicate it", lambda: self._select(self.plan.duplicate(self.draft)))
+        self.remove = icon_button("remove", "Remove it", self._remove)
+        self.paper = Choice(self._pick, {title: title for title in paper_treatments()}, "Treatment")
+        self.form, self.cost = TreatmentForm(), Cost()
+        self.rows: dict[str, ShortRow] = {}
+        self._rows = column(gap=4)
+
+        tools = row(label("Treatments", "heading"), None, self.add, self.copy, self.remove, gap=2)
+        self._side = panel(
+            column(
+                panel(column(label("Study", "heading"), self._rows, margin=10), "card"),
+                (panel(column(tools, self.list, margin=10, gap=4), "card"), 1),
+                panel(column(self.cost, self.start, margin=10), "card"),
+            )
+        )
+        opener = button("Open…", self.ask_to_open, "open", "Open a design that was saved as TOML")
+        saver = button("Save…", self.ask_to_save, "save", "Save this design as TOML (Ctrl+S)")
+        header = row(label("Design", "title"), (self.about, 1), self.presets, opener, saver, gap=10)
+        advice = Line("hint")
+        advice.setText("Pick one from the papers, then change or sweep anything below.")
+        picker = panel(row(label("Treatment", "heading"), self.paper, (advice, 1), margin=10, gap=16), "card")
+        self.setLayout(column(header, (row(self._side, (column(picker, (self.form, 1)), 1)), 1), margin=12))
+
+        self.form.edited.connect(self._refresh)
+        self.list.currentRowChanged.connect(self._show_treatment)
+        theme.changed.connect(self._build_side)
+
+    @property
+    def draft(self) -> TreatmentDraft:
+        return self.plan.treatments[self.list.currentRow()]
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether there are edits that neither a file nor a study holds."""
+        try:
+            return self.plan.design() != self._kept
+        except UserError:
+            return True
+
+    def show_design(self, design: Design) -> None:
+        self.plan, self._kept = Plan(design), design
+        self.about.setText(design.description)
+        self._select(self.plan.treatments[0])
+        self._build_side()
+
+    def replace_design(self, design: Design) -> bool:
+        if agreed := self.may_discard():
+            self.show_design(design)
+        return agreed
+
+    def may_discard(self) -> bool:
+        question = "The design has changes that are neither saved nor started."
+        return not self.unsaved or dialogs.confirm(self, question, "Discard them")
+
+    def open(self, source: str | Path) -> None:
+        with self._notice.catching():
+            self.replace_design(Design.load(source))
+
+    def ask_to_open(self) -> None:
+        if path := dialogs.ask_to_open(self, "Open a design", DESIGNS):
+            self.open(path)
+
+    def ask_to_save(self) -> None:
+        with self._notice.catching():
+            design = self.plan.design()
+            if path := dialogs.ask_to_save(self, "Save the design", DESIGNS, f"{file_stem(design.title)}.toml"):
+                design.save(path)
+                self._kept = design
+                self._notice.say(f"Saved {path}")
+
+    def ask_to_start(self) -> None:
+        with self._notice.catching():
+            self.start_asked.emit(self.plan.design())
+
+    def mark_started(self, design: Design) -> None:
+        """A study holds its design, so those edits are safe."""
+        with suppress(UserError):
+            if design == self.plan.design():
+                self._kept = design
+
+    def revalidate(self) -> None:
+        """Offer the kinds that a plug-in has just added, and fill in any that were missing."""
+        for draft in self.plan.treatments:
+            draft.settle()
+        with suppress(UserError):
+            self._kept = Design.from_toml(self._kept.to_toml())
+        self.form.refresh()
+        self._refresh()
+
+    def shutdown(self) -> None:
+        self.cost.jobs.shutdown()
+
+    def _build_side(self) -> None:
+        self._side.setFixedWidth(SIDE_WIDTH * self.fontMetrics().height())
+        for old in self.rows.values():
+            old.hide()
+            old.deleteLater()
+        fields = [field for field in self.plan.study.fields() if field.path != "description"]
+        self.rows = {field.path: ShortRow(self.plan.study, field) for field in fields}
+        for line in self.rows.values():
+            line.edited.connect(self._refresh)
+            self._rows.addWidget(line)
+        self._refresh()
+
+    def _select(self, draft: TreatmentDraft) -> None:
+        self.list.clear()
+        self.list.addItems([""] * len(self.plan.treatments))
+        self.list.setCurrentRow(self.plan.treatments.index(draft))
+        self._refresh()
+
+    def _show_treatment(self, index: int) -> None:
+        if 0 <= index < self.list.count() == len(self.plan.treatments):
+            self.form.show_draft(self.draft)
+            self._name_treatment()
+
+    def _name_treatment(self) -> None:
+        title = CUSTOM if self.draft.sweeps else recognise(self.draft.settings)
+        self.paper.offer({each: each for each in (*paper_treatments(), title)}, title)
+
+    def _pick(self, title: str) -> None:
+        if title != CUSTOM:
+            self._select(self.plan.exchange(self.draft, paper_treatments()[title]))
+
+    def _remove(self) -> None:
+        index = self.list.currentRow()
+        del self.plan.treatments[index]
+        self._select(self.plan.treatments[max(0, index - 1)])
+
+    def _refresh(self) -> None:
+        for field in self.plan.study.fields():
+            if field.path in self.rows:
+                self.rows[field.path].show_field(field)
+        for index, draft in enumerate(self.plan.treatments):
+            variants = prod(len(sweep.points) for sweep in draft.sweeps.values())
+            item = self.list.item(index)
+            item.setText(draft.settings.name + (f"  × {variants:,}" if draft.sweeps else ""))
+            item.setToolTip(plain(next(iter(draft.errors.values()), draft.settings.name)))
+            item.setForeground(QColor(theme.colours.bad if draft.errors else theme.colours.text))
+        self.remove.setEnabled(len(self.plan.treatments) > 1)
+        self._name_treatment()
+        self.cost.show_plan(self.plan)

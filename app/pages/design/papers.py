@@ -1,0 +1,24 @@
+"""The papers' own treatments, as one choice above the form."""
+
+from functools import cache
+
+from evolution.runs.treatment import Treatment
+from evolution.studies.design.design import Design
+
+PRESETS = {"Quadruped": "wall-baselines", "Lander": "lander-paper"}
+CUSTOM = "Custom"
+
+
+@cache
+def paper_treatments() -> dict[str, Treatment]:
+    """By what a list calls each."""
+    designs = {task: Design.load(preset) for task, preset in PRESETS.items()}
+    return {f"{task}: {each.name}": each for task, design in designs.items() for each in design.treatments}
+
+
+def recognise(treatment: Treatment) -> str:
+    """Which of them it is, whatever its name and budget."""
+    apart = dict.fromkeys(("name", "generations", "episodes"))
+    return next(
+        (t for t, known in paper_treatments().items() if dict(known) | apart == dict(treatment) | apart), CUSTOM
+    )

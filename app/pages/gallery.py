@@ -1,0 +1,119 @@
+"""The first page: a shipped champion on the move, beside the demos, controllers and studies that ship with Evoyard."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QPushButton, QScrollArea, QSizePolicy, QWidget
+
+import resources
+from app.kit.notice import Notice
+from app.kit.theme import theme
+from app.kit.widgets import column, configured, label, menu_text, panel, row
+from app.replay.best import Best
+from evolution.files import read_document
+from evolution.studies.design.design import Design, preset_names, preset_path
+from evolution.studies.evaluation import champion_names, load_controllers
+from evolution.studies.study import Study
+from sim.controllers.controller import Controller
+
+RESULTS = resources.FOLDER / "results"
+TITLES = {"heuristic": "lander-heuristic"}  # every other champion's name begins with its task's
+SKILL = ("ace", "half", "random")  # words in champions' names, in the order that they are listed
+
+
+class Tile(QPushButton):
+    """A button with an icon, a title and a sentence."""
+
+    def __init__(self, icon: str, title: str, text: str, act: Callable[[], object]) -> None:
+        super().__init__()
+        configured(self, accessibleName=title, accessibleDescription=text)
+        self._icon, self._picture = icon, label()
+        words = column(label(title, "heading", wrap=True), label(text, "muted", wrap=True), gap=2)
+        self._content = row(self._picture, (words, 1), margin=10, gap=12)
+        self.setLayout(self._content)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        self.clicked.connect(lambda: act())
+        self._paint_icon()
+        theme.changed.connect(self._paint_icon)
+
+    def sizeHint(self) -> QSize:
+        return self._content.sizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return self._content.minimumSize()
+
+    def _paint_icon(self) -> None:
+        self._picture.setPixmap(theme.icon(self._icon, theme.colours.accent).pixmap(26))
+
+
+class Gallery(QWidget):
+    start_asked = Signal(Design)
+    open_asked = Signal(Path)
+
+    def __init__(self, notice: Notice) -> None:
+        super().__init__()
+        self._notice = notice
+        self.stage = Best("Loading…")
+        self.demos = {name: self._demo(name) for name in _wall_first(preset_names()) if name.endswith("-demo")}
+        shipped = sorted(path.stem for path in RESULTS.glob("*.study"))
+        self.studies = {name: self._study(RESULTS / f"{name}.study") for name in _wall_first(shipped)}
+        self.champions: dict[str, QPushButton] = {}
+        grid, group = configured(QGridLayout(), spacing=6), QButtonGroup(self)
+        names = {TITLES.get(name, name): name for name in sorted(champion_names(), key=_skill)}
+        for across, task in enumerate(dict.fromkeys(title.partition("-")[0] for title in _wall_first(names))):
+            for down, title in enumerate(title for title in names if title.partition("-")[0] == task):
+                chip = configured(QPushButton(menu_text(title.replace("-", " ").capitalize())), checkable=True)
+                self.champions[name := names[title]] = chip
+                chip.toggled.connect(partial(self._show_champion, name))
+                group.addButton(chip)
+                grid.addWidget(chip, down, across)
+
+        shelf = column(
+            label("Evoyard", "title"), label("Evolve robot controllers, and find out how they work.", "muted")
+        )
+        for heading, items in (
+            ("Watch one evolve", list(self.demos.values())),
+            ("Meet a controller", [panel(grid)]),
+            ("See the papers reproduced", list(self.studies.values())),
+        ):
+            if items:
+                shelf.addSpacing(8)
+                shelf.addLayout(column(label(heading, "heading"), *items, gap=6))
+        shelf.addStretch()
+        grid.setContentsMargins(0, 0, 0, 0)
+        scroll = configured(QScrollArea(), widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        scroll.setWidget(panel(shelf))
+        self.setLayout(row((scroll, 2), (self.stage, 3), margin=12, gap=12))
+        self.stage.jobs.failed.connect(notice.complain)
+
+    def show_first_champion(self) -> None:
+        if not self.stage.controller:
+            next(iter(self.champions.values())).setChecked(True)
+
+    def shutdown(self) -> None:
+        self.stage.shutdown()
+
+    def _demo(self, name: str) -> Tile:
+        table = read_document(preset_path(name))  # a whole design takes longer to check, and this page is the first
+        return Tile("play", table["title"], table["description"], lambda: self.start_asked.emit(Design.load(name)))
+
+    def _study(self, path: Path) -> Tile:
+        study = Study(path)
+        return Tile("results", study.title, study.description, lambda: self.open_asked.emit(path))
+
+    def _show_champion(self, name: str, chosen: bool) -> None:
+        def show(controllers: list[Controller]) -> None:
+            self.stage.show_controller(controllers[0].task.title, controllers[0])
+
+        if chosen:
+            self.stage.jobs.submit(lambda _: load_controllers(name), show)
+
+
+def _wall_first(names: Iterable[str]) -> list[str]:
+    return sorted(names, key=lambda name: not name.startswith("wall"))
+
+
+def _skill(name: str) -> tuple[float, str]:
+    return next((rank for rank, word in enumerate(SKILL) if word in name), 0.5), name

@@ -1,0 +1,1 @@
+"""Shows and perturbs an episode of any task."""

@@ -1,0 +1,212 @@
+"""What is being inspected: a controller, what is done to it, and the episodes that follow. Widgets only show this."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from app.kit.jobs import Jobs
+from app.replay.clock import Clock
+from app.replay.task_views import view_of
+from sim.cases import Case, Change, Knob
+from sim.controllers.controller import Controller
+from sim.errors import UserError
+from sim.results import Replay
+from sim.task import FAST
+from sim.workers import Workers
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    """A controller's replay, and its ghost: the same start undisturbed, or None if nothing was disturbed."""
+
+    controller: Controller
+    replay: Replay
+    ghost: Replay | None = None
+
+
+def on_engine(controller: Controller, engine: str) -> Controller:
+    task = controller.task
+    return controller if task.engine == engine else replace(controller, task=task.replace(engine=engine))
+
+
+def _value(knob: Knob, step: int, changes: Sequence[Change]) -> float:
+    earliest = step if knob.momentary else 0
+    made = {
+        change.step: change.value for change in changes if change.knob == knob.name and earliest <= change.step <= step
+    }
+    return made[max(made)] if made else knob.neutral
+
+
+class Inspection(QObject):
+    """Every edit simulates again in the background, and drops whatever was under way. Call `shutdown` when done."""
+
+    controller_changed = Signal()  # the controller or its engine; `replay` is None until `replayed`
+    case_changed = Signal()
+    rival_changed = Signal()
+    replayed = Signal()  # `episodes` is new, or is empty after a failure
+    activity_changed = Signal(str)  # what is being waited for; it comes from the background thread
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject | None = None, ghosts: bool = True) -> None:
+        super().__init__(parent)
+        self.controller: Controller | None = None  # its task names the engine
+        self.rival: Controller | None = None  # shown beside it, in the same case
+        self.undisturbed = Case()  # the task's showcase, with the chosen seed
+        self.changes: tuple[Change, ...] = ()
+        self.episodes: tuple[Episode, ...] = ()  # the last results: the controller's, then the rival's
+        self.clock = Clock(self)
+        self.jobs = Jobs(self, cores=1)
+        self.jobs.failed.connect(self._fail)
+        self._ghosts = ghosts
+        self._both_engines = False  # the rival is the controller itself, and follows it
+        self._prepared: set[tuple[str, str]] = set()
+
+    @property
+    def case(self) -> Case:
+        return self.undisturbed.changed(*self.changes)
+
+    @property
+    def episode(self) -> Episode | None:
+        """The last result, if it belongs to `controller`."""
+        return next((episode for episode in self.episodes[:1] if episode.controller is self.controller), None)
+
+    @property
+    def replay(self) -> Replay | None:
+        return self.episode.replay if self.episode else None
+
+    @property
+    def ghost(self) -> Replay | None:
+        return self.episode.ghost if self.episode else None
+
+    def value(self, knob: str, step: int = 0) -> float:
+        """What a knob is set to at a step."""
+        assert self.controller
+        return _value(self.controller.task.knobs[knob], step, (*self.undisturbed.changes, *self.changes))
+
+    def show_controller(self, controller: Controller) -> None:
+        """Another controller of the same kind of task meets the same changes and the same rival."""
+        before, self.controller = self.controller, controller
+        if before is None or before.task.kind != controller.task.kind:
+            self.undisturbed, self.changes = controller.task.showcase(), ()
+            self.rival, self._both_engines = None, False
+            self.clock.seek(0)
+        knobs = controller.task.knobs  # it may have fewer sensors
+        self.changes = tuple(change for change in self.changes if change.value <= knobs[change.knob].high)
+        if self._both_engines:
+            self.rival = self._on_other_engine()
+        self._simulate()
+        self.controller_changed.emit()
+        self.rival_changed.emit()
+        self.case_changed.emit()
+
+    def set_engine(self, engine: str) -> None:
+        assert self.controller
+        if self.rival:
+            self.rival = on_engine(self.rival, engine)
+        self.show_controller(on_engine(self.controller, engine))
+
+    def compare(self, rival: Controller | None, both_engines: bool = False) -> None:
+        assert self.controller
+        if rival and rival.task.kind != self.controller.task.kind:
+            raise UserError(
+                f'"{rival.name}" controls the {rival.task.title.lower()}, so it cannot be compared with a controller '
+                f"of the {self.controller.task.title.lower()}."
+            )
+        self.rival, self._both_engines = rival, both_engines
+        self._simulate()
+        self.rival_changed.emit()
+
+    def compare_engines(self) -> None:
+        self.compare(self._on_other_engine(), both_engines=True)
+
+    def set_knobs(self, values: Mapping[str, float], step: int = 0) -> None:
+        """Set knobs from a step on. One that is put back to what it would be anyway loses its change."""
+        assert self.controller
+        knobs = self.controller.task.knobs
+        changes = [change for change in self.changes if change.knob not in values or change.step != step]
+        for knob, value in values.items():
+            if value != _value(knobs[knob], step, (*self.undisturbed.changes, *changes)):
+                changes.append(Change(knob=knob, value=value, step=step))
+        if set(changes) != set(self.changes):
+            self.set_case(Case(seed=self.undisturbed.seed, changes=tuple(changes)))
+
+    def remove(self, *changes: Change) -> None:
+        gone = set(changes)
+        self.set_case(Case(seed=self.undisturbed.seed, changes=tuple(c for c in self.changes if c not in gone)))
+
+    def reset(self) -> None:
+        self.remove(*self.changes)
+
+    def set_seed(self, seed: int | None) -> None:
+        if seed != self.undisturbed.seed:
+            self.set_case(Case(seed=seed, changes=self.changes))
+
+    def set_case(self, case: Case) -> None:
+        """Take a case's seed and changes. Raises `UserError`, and changes nothing, if the task cannot run it."""
+        assert self.controller
+        self.controller.task.check(case)
+        self.undisturbed = self.undisturbed.replace(seed=case.seed)
+        self.changes = tuple(change for change in case.changes if change not in self.undisturbed.changes)
+        self._simulate()
+        self.case_changed.emit()
+
+    def shutdown(self) -> None:
+        self.clock.pause()
+        self.jobs.shutdown()
+
+    def _on_other_engine(self) -> Controller:
+        assert self.controller
+        task = self.controller.task
+        return on_engine(self.controller, task.reference_engine if task.engine == FAST else FAST)
+
+    def _ghost_case(self) -> Case:
+        """A person who takes the controls flies against the controller in the same conditions."""
+        assert self.controller
+        cockpit = view_of(self.controller.task).cockpit
+        unflown = [change for change in self.changes if not cockpit or change.knob != cockpit.knob]
+        return self.undisturbed.changed(*unflown) if len(unflown) < len(self.changes) else self.undisturbed
+
+    def _simulate(self) -> None:
+        controllers = [controller for controller in (self.controller, self.rival) if controller]
+        ghost_case = self._ghost_case() if self._ghosts and self.changes else None
+        known = [(e.controller, replay) for e in self.episodes for replay in (e.replay, e.ghost) if replay]
+        self.jobs.submit(partial(self._run, controllers, self.case, ghost_case, known), self._show)
+
+    def _run(
+        self,
+        controllers: list[Controller],
+        case: Case,
+        ghost_case: Case | None,
+        known: list[tuple[Controller, Replay]],
+        workers: Workers,
+    ) -> tuple[Episode, ...]:
+        def replay(controller: Controller, case: Case) -> Replay:
+            for owner, found in known:
+                if owner is controller and found.case == case:
+                    return found
+            task = controller.task
+            if (task.kind, task.engine) not in self._prepared:
+                first_use = "Compiling the engine. This happens only once."
+                self.activity_changed.emit("Loading the engine…" if task.compiled() else first_use)
+                task.prepare(workers)
+                self._prepared.add((task.kind, task.engine))
+            self.activity_changed.emit(f"Simulating on {task.engine}…")
+            if task.engine != FAST:  # wait for the process to be free, so that superseded episodes never queue up
+                workers.gather([workers.processes.submit(int)], lambda: 0.0)
+            return task.replay(controller.network, controller.genome, case, workers)
+
+        return tuple(Episode(c, replay(c, case), replay(c, ghost_case) if ghost_case else None) for c in controllers)
+
+    def _show(self, episodes: tuple[Episode, ...]) -> None:
+        self.episodes = episodes
+        self.replayed.emit()
+        if episodes:
+            steps = max(replay.steps for e in episodes for replay in (e.replay, e.ghost) if replay)
+            self.clock.set_length(steps, episodes[0].controller.task.time_step)
+
+    def _fail(self, message: str) -> None:
+        self._show(())
+        self.clock.set_length(0, self.clock.time_step)
+        self.failed.emit(message)

@@ -1,0 +1,1 @@
+"""The lander's picture and tabs."""

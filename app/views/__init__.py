@@ -1,1 +1,0 @@
-"""Pictures of episodes: one scene for each task, and the widget that shows them."""

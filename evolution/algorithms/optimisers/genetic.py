@@ -1,0 +1,72 @@
+"""The generational genetic algorithm of Moore and Stanton 2018."""
+
+import numpy as np
+
+from evolution.algorithms.algorithm import Algorithm, Score, State, population_setting
+from evolution.algorithms.lexicase import FuzzyLexicase
+from evolution.algorithms.moment import Indices, Moment
+from evolution.algorithms.selection import Candidates, Selected, Selection
+from sim.errors import UserError
+from sim.networks.shapes import Weights
+from sim.settings import AUTHORS, PAPER, setting
+
+
+class Genetic(Algorithm, kind="ga", title="Genetic algorithm"):
+    """Each generation is bred from the last, by one-point crossover and Gaussian mutation (Moore and Stanton 2018)."""
+
+    generational = True
+
+    population: int = population_setting(50, PAPER)
+    selection: Selection = setting(FuzzyLexicase(), source=PAPER, help="How parents are chosen.")
+    crossover: float = setting(
+        1.0, ge=0, le=1, source=AUTHORS, advanced=True, help="The chance that a child has two parents, and not one."
+    )
+    mutations: float = setting(
+        2.0, ge=0, le=1e6, source=PAPER, unit="genes", help="How many of a child's genes mutate, on average."
+    )
+    mutation_size: float = setting(
+        1.0, gt=0, le=100, source=AUTHORS, advanced=True, help="The standard deviation of a mutation."
+    )
+    elites: int = setting(
+        0, ge=0, le=5_000, source=AUTHORS, advanced=True, help="How many of the best pass on unchanged."
+    )
+
+    def check(self, genes: int) -> None:
+        self.selection.check(self.population)
+        if self.elites >= self.population:
+            raise ValueError(f"elites is {self.elites}, but must be below the population, {self.population}.")
+
+    def step(self, state: State, now: Moment, score: Score) -> dict[str, float]:
+        if "parents" in state:
+            state["genomes"] = self._breed(state, now)
+        state["fitness"] = score(state["genomes"])
+        selected = self.select(state, now)
+        state["parents"] = parents = np.asarray(selected.parents, np.int32)
+        if parents.shape != (2 * self.population,) or parents.min() < 0 or parents.max() >= self.population:
+            raise UserError(
+                f'The selection "{self.selection.kind}" must give {2 * self.population} parents, each numbered from 0 '
+                f"to {self.population - 1}."
+            )
+        return selected.metrics()
+
+    def select(self, state: State, now: Moment) -> Selected:
+        """Events 2i and 2i + 1 choose the parents of the next generation's child i."""
+        candidates = Candidates(state["genomes"], state["fitness"], now.combine(state["fitness"]))
+        return self.selection.select(candidates, 2 * self.population, now.rng("selection"))
+
+    def _breed(self, state: State, now: Moment) -> Weights:
+        rng, genomes = now.rng("variation"), state["genomes"]
+        count, genes = genomes.shape
+        cuts = np.where(rng.random(count) < self.crossover, rng.integers(1, max(2, genes), count), genes)
+        children = genomes[state["parents"][0::2]]
+        np.copyto(children, genomes[state["parents"][1::2]], where=np.arange(genes) >= cuts[:, None])
+        loci = mutated_loci(children.size, min(1.0, self.mutations / genes), rng)
+        children.reshape(-1)[loci] += self.mutation_size * rng.standard_normal(len(loci), np.float32)
+        if self.elites:
+            children[-self.elites :] = self.favourites(state, now, self.elites)
+        return children
+
+
+def mutated_loci(loci: int, chance: float, rng: np.random.Generator) -> Indices:
+    """The same as a draw for every locus, at the cost of only those that mutate."""
+    return rng.choice(loci, rng.binomial(loci, chance), replace=False, shuffle=False)

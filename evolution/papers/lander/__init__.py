@@ -1,0 +1,1 @@
+"""Akinci and Philippides 2019."""

@@ -1,0 +1,1 @@
+"""Moore and Stanton 2018."""

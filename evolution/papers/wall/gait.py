@@ -1,0 +1,58 @@
+"""When and where each part of the quadruped touches the ground and the wall."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.lanes.cache import kernel_folder
+from sim.results import Replay
+from sim.task import Task
+from sim.tasks.quadruped.body import LEGS, WALL_THICKNESS
+from sim.workers import Workers
+
+PARTS = (*LEGS, "head")
+AIR, GROUND, WALL = range(3)
+COMPILED = "contacts compiled"  # a marker among the kernels
+WALL_MARGIN = 0.005  # m: contacts are soft, so their points lie a little off the surface
+
+
+@dataclass(frozen=True)
+class Gait:
+    """Each array but `touching` has one item for each contact of each step, in order of time."""
+
+    touching: NDArray[np.int64]  # (frames, parts): AIR, GROUND or WALL
+    steps: NDArray[np.int64]
+    parts: NDArray[np.int64]  # indexes PARTS
+    points: NDArray[np.float32]  # (contacts, 3), m
+
+    @property
+    def duty(self) -> NDArray[np.float64]:
+        """The share of the time for which each part touches something."""
+        return (self.touching != AIR).mean(axis=0)
+
+
+def contacts_compiled() -> bool:
+    return (kernel_folder("quadruped") / COMPILED).exists()
+
+
+def gait(task: Task, replay: Replay, workers: Workers) -> Gait:
+    if not contacts_compiled():  # another process does it, because compiling holds the GIL for many seconds
+        with Workers(1, workers.watch) as compiler:
+            compiler.gather([compiler.processes.submit(_contacts, task, replay.frames[:1])], lambda: 0.0)
+        (kernel_folder("quadruped") / COMPILED).touch()
+    points, bodies = _contacts(task, replay.frames)
+    steps, slots = np.nonzero((bodies >= 0) & np.isfinite(points).all(axis=-1))
+    points, bodies, knobs = points[steps, slots], bodies[steps, slots], replay.frames["knobs"][steps]
+    parts = np.where(bodies == 0, len(LEGS), (bodies - 1) // 2)
+    near_wall = np.abs(points[:, 0] - knobs["wall_position"]) <= WALL_THICKNESS / 2 + WALL_MARGIN
+    on_wall = near_wall & (points[:, 2] > 0)  # the ground's contacts are at or below its surface
+    touching = np.full((len(replay.frames), len(PARTS)), AIR)
+    np.maximum.at(touching, (steps, parts), np.where(on_wall, WALL, GROUND))
+    return Gait(touching, steps, parts, points)
+
+
+def _contacts(task: Task, frames: NDArray[np.void]) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
+    from sim.tasks.quadruped.footfalls import contact_points
+
+    return contact_points(task, frames)

@@ -1,0 +1,1 @@
+"""One run: its treatment, its generations, its checkpoints and its champions."""

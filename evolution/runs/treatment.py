@@ -1,0 +1,199 @@
+"""A treatment is everything that decides a run, apart from its seed and replicate."""
+
+from math import ceil
+from typing import Any, Self
+
+from pydantic import ModelWrapValidatorHandler, model_validator
+
+from evolution.algorithms.algorithm import Algorithm, Shape
+from evolution.algorithms.encoding import Code, Encoding
+from evolution.algorithms.moment import Combining
+from evolution.algorithms.optimisers.genetic import Genetic
+from evolution.algorithms.schedules import MAX_CASES, RandomCases, Schedule
+from evolution.algorithms.stages import EqualShares, Unlocking
+from evolution.algorithms.starts.saved import SavedStart
+from evolution.algorithms.starts.start import RandomStart, Start
+from evolution.metrics import Metric
+from evolution.runs.champions import Validation
+from sim.networks.shapes import FeedForward, Network
+from sim.settings import ASSUMED, EVOYARD, PAPER, Part, Settings, setting
+from sim.task import Task
+from sim.tasks.quadruped.task import WallTask
+
+MAX_GENERATIONS = 10_000_000
+MAX_POPULATION_GENES = 25_000_000  # 100 MB
+MAX_GENERATION_EPISODES = 1_000_000
+
+# Where a task's paper differs from the fields' own defaults, which are the wall paper's.
+PAPER_DEFAULTS: dict[str, dict[str, Any]] = {
+    "lander": {
+        "algorithm": {"kind": "es"},
+        "cases": {"kind": "random", "count": 10},
+        "combine": "worst-weighted",
+        "episodes": 60_000,
+    },
+}
+
+
+class Treatment(Settings):
+    """One experimental condition. Whatever is left out is as in the task's paper."""
+
+    name: str = setting("Treatment", min_length=1, max_length=200, source=EVOYARD, help="What results call it.")
+    task: Task = setting(WallTask(), source=PAPER, help="The robot, its world and its fitness.")
+    network: Network = setting(FeedForward(), source=PAPER, help="The form of a controller.")
+    algorithm: Algorithm = setting(Genetic(), source=PAPER, help="How the population changes.")
+    cases: Schedule = setting(RandomCases(), source=PAPER, help="Which cases each generation meets.")
+    generations: int = setting(
+        5_000, ge=0, le=MAX_GENERATIONS, source=PAPER, help="The budget in generations, or 0 if it is in episodes."
+    )
+    episodes: int = setting(
+        0, ge=0, le=10**12, source=PAPER, help="The budget in training episodes, or 0 if it is in generations."
+    )
+    combine: Combining = setting(
+        "mean",
+        source=ASSUMED,
+        label="Combine cases",
+        advanced=True,
+        help="How an individual's scores become one. Sorted worst first, worst-weighted weighs them 1, 1/2, 1/3 and "
+        "so on, and linear weighs them n, n - 1, n - 2 and so on.",
+    )
+    unlocking: Unlocking = setting(
+        EqualShares(), source=ASSUMED, advanced=True, help="When each stage starts to count, if fitness has stages."
+    )
+    horizon: int = setting(
+        0,
+        ge=0,
+        le=MAX_GENERATIONS,
+        source=EVOYARD,
+        unit="generations",
+        advanced=True,
+        help="What stages, ramps and decays are spread over. 0 means the budget as it was before any extension.",
+    )
+    encoding: Encoding = setting(Encoding(), source=PAPER, advanced=True, help="How genes become weights.")
+    start: Start = setting(RandomStart(), source=PAPER, advanced=True, help="Where the first genomes come from.")
+    validation: Validation = setting(Validation(), source=EVOYARD, advanced=True, help="How champions are chosen.")
+    metrics: tuple[Metric, ...] = setting(
+        (), max_length=20, source=EVOYARD, label="Further metrics", advanced=True, help="What else to record."
+    )
+
+    @classmethod
+    def _from_mapping(cls, data: dict[str, Any], handler: ModelWrapValidatorHandler[Self]) -> Self:
+        task = _member(Task, data.get("task")) or WallTask
+        defaults = dict(PAPER_DEFAULTS.get(task.name_of_kind, {}))
+        if data.get("generations"):
+            defaults["episodes"] = 0
+        elif data.get("episodes", defaults.get("episodes")):
+            defaults["generations"] = 0
+        if "network" not in data and _member(Start, data.get("start")) is SavedStart:
+            data["start"] = start = SavedStart.model_validate(data["start"])
+            data |= {"network": start.network} if start.network else {}
+        network = _member(Network, data.get("network"))
+        algorithm = (
+            _member(Algorithm, data.get("algorithm")) or _member(Algorithm, defaults.get("algorithm")) or Genetic
+        )
+        if network and not issubclass(network, algorithm.evolves):
+            able = (kind for kind, member in Algorithm.members().items() if issubclass(network, member.evolves))
+            defaults["algorithm"] = {"kind": next(able, algorithm.name_of_kind)}
+        defaults["network"] = _default_network(task(), algorithm).model_dump()
+        for key, default in defaults.items():
+            data[key] = _over(default, data[key]) if key in data else default
+        return super()._from_mapping(data, handler)
+
+    @model_validator(mode="after")
+    def _parts_work_together(self) -> Self:
+        if bool(self.generations) == bool(self.episodes):
+            raise ValueError("give the budget in either generations or episodes, and set the other to 0.")
+        for field in ("network", "cases", "start"):
+            if not _suits(type(part := getattr(self, field)), self.task, self.algorithm, self.network):
+                usable = usable_kinds(field, self.task, self.algorithm, self.network)
+                raise ValueError(f'{field} is "{part.kind}", but with the other choices must be: {", ".join(usable)}.')
+        shape, population = self.shape, self.algorithm.population
+        if shape.genes * population > MAX_POPULATION_GENES:
+            raise ValueError(
+                f"a population of {population:,} with {shape.genes:,} genes each is over the limit of "
+                f"{MAX_POPULATION_GENES:,} genes in all. Shrink the population or the network."
+            )
+        self.encoding.check(shape, self.task)
+        code = self.code()
+        self.algorithm.check(len(code.free))
+        self.cases.check(self.task)
+        self.unlocking.check(self.task.stages)
+        self.start.check(shape, code)
+        if not 1 <= (cases := self.cases.size(self.task)) <= 2 * MAX_CASES:
+            raise ValueError(f"a generation has {cases:,} cases, but must have from 1 to {2 * MAX_CASES:,}.")
+        if self.episodes_per_generation > MAX_GENERATION_EPISODES:
+            raise ValueError(
+                f"a generation has {self.episodes_per_generation:,} episodes, but may have at most "
+                f"{MAX_GENERATION_EPISODES:,}. Shrink the population or the number of cases."
+            )
+        if self.total_generations > MAX_GENERATIONS:
+            raise ValueError(f"episodes is {self.episodes:,}, which is over {MAX_GENERATIONS:,} generations.")
+        return self
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.network, len(self.task.sensors), len(self.task.actuators))
+
+    def code(self) -> Code:
+        return Code(self.encoding, self.shape, self.task, self.start.frozen(self.shape))
+
+    @property
+    def episodes_per_generation(self) -> int:
+        """In training. Validation adds a few percent."""
+        return self.algorithm.evaluations * self.cases.size(self.task)
+
+    @property
+    def total_generations(self) -> int:
+        """The budget in generations, however it was given."""
+        return self.generations or ceil(self.episodes / self.episodes_per_generation)
+
+    def with_generations(self, generations: int) -> Self:
+        """Another budget, which schedules stretch to fit. To extend a run, advance it past its budget instead."""
+        return self.replace(generations=generations, episodes=0)
+
+    def with_kind(self, field: str, kind: str) -> Self:
+        """One part replaced by another kind at its defaults. Parts that no longer fit return to theirs."""
+        if field == "task":
+            return type(self).model_validate({"name": self.name, "task": kind})
+        data = dict(self) | {field: kind}
+        algorithm = Algorithm.model_validate(data["algorithm"])
+        if field == "algorithm" and not isinstance(self.network, algorithm.evolves):
+            del data["network"]
+        if field == "network" or "network" not in data:
+            del data["encoding"]
+            data["start"] = RandomStart(spread=self.start.spread) if isinstance(self.start, RandomStart) else "random"
+        return type(self).model_validate(data)
+
+
+def usable_kinds(field: str, task: Task, algorithm: Algorithm, network: Network) -> list[str]:
+    """The kinds that a treatment's `field` can take. Any algorithm can be chosen: the network then follows it."""
+    family: Any = Treatment.model_fields[field].annotation
+    return [kind for kind, member in family.members().items() if _suits(member, task, algorithm, network)]
+
+
+def _suits(member: type[Part], task: Task, algorithm: Algorithm, network: Network) -> bool:
+    if issubclass(member, Network):
+        return issubclass(member, algorithm.evolves)
+    if issubclass(member, Schedule):
+        return member.suits(task)
+    return member.suits(network) if issubclass(member, Start) else True
+
+
+def _member(family: type[Part], value: Any) -> Any:
+    """The class that an unvalidated value names, if any."""
+    if isinstance(value, family):
+        return type(value)
+    return family.members().get(str(value.get("kind") if isinstance(value, dict) else value).strip().lower())
+
+
+def _over(default: Any, value: Any) -> Any:
+    """A part that names no kind, or the default's, keeps the default's other settings."""
+    table = {"kind": value} if isinstance(value, str) else value
+    if not (isinstance(default, dict) and isinstance(table, dict)):
+        return value
+    return default | table if str(table.get("kind", default["kind"])).strip().lower() == default["kind"] else value
+
+
+def _default_network(task: Task, algorithm: type[Algorithm]) -> Network:
+    network = task.default_network()
+    return network if isinstance(network, algorithm.evolves) else algorithm.evolves()

@@ -1,0 +1,187 @@
+"""A design says what a study will run: its treatments, their sweeps, and how many replicates of each."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any, Self
+
+import tomli_w
+from pydantic import Field, model_validator
+
+import resources
+from evolution.algorithms.starts.saved import files_relative_to
+from evolution.files import parse_document, read_document, write_text
+from evolution.runs.treatment import Treatment
+from evolution.studies.design import setting_paths as paths
+from evolution.studies.design.sweeps import Sweep
+from sim.errors import UserError
+from sim.parsing import parse
+from sim.settings import EVOYARD, Settings, nearest, setting
+
+MAX_TREATMENTS = 1_000  # after sweeps
+MAX_RUNS = 20_000
+MAX_SWEEPS = 100
+PRESETS = resources.FOLDER / "presets"
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A treatment as it will run, and the values that sweeps gave it, by dotted path."""
+
+    treatment: Treatment
+    swept: dict[str, Any]
+
+
+class Design(Settings):
+    """A study's plan."""
+
+    title: str = setting("", max_length=200, source=EVOYARD, help="What the study is called.")
+    description: str = setting("", max_length=10_000, source=EVOYARD, help="What it is for.")
+    replicates: int = setting(1, ge=1, le=MAX_RUNS, source=EVOYARD, help="How many runs each treatment gets.")
+    seed: int = setting(1, ge=0, lt=2**63, source=EVOYARD, help="The same seed gives the same study.")
+    treatments: tuple[Treatment, ...] = Field(default_factory=lambda: (Treatment(),), min_length=1)
+    sweeps: tuple[Sweep, ...] = Field((), max_length=MAX_SWEEPS)
+
+    @model_validator(mode="after")
+    def _can_run(self) -> Self:
+        names = [treatment.name for treatment in self.treatments]
+        for sweep in self.sweeps:
+            if sweep.treatment and sweep.treatment not in names:
+                close = nearest(sweep.treatment, names)
+                raise ValueError(f'a sweep names "{sweep.treatment}", which is no treatment. Did you mean "{close}"?')
+        if self.treatment_count > MAX_TREATMENTS:
+            raise ValueError(f"there are {self.treatment_count:,} treatments, but the limit is {MAX_TREATMENTS:,}.")
+        if self.run_count > MAX_RUNS:
+            raise ValueError(f"there are {self.run_count:,} runs, but the limit is {MAX_RUNS:,}.")
+        try:
+            swept = Counter(variant.treatment.name for variant in self.variants())
+        except UserError as error:
+            raise ValueError(str(error)) from None
+        for name, count in (Counter(names) | swept).items():
+            if count > 1:
+                raise ValueError(f'{count} treatments are named "{name}". Give each its own name, or swept value.')
+        return self
+
+    def sweeps_of(self, treatment: Treatment) -> list[Sweep]:
+        return [sweep for sweep in self.sweeps if sweep.treatment in ("", treatment.name)]
+
+    @property
+    def treatment_count(self) -> int:
+        """After sweeps."""
+        return sum(prod(len(sweep.points) for sweep in self.sweeps_of(each)) for each in self.treatments)
+
+    @property
+    def run_count(self) -> int:
+        return self.treatment_count * self.replicates
+
+    def variants(self) -> list[Variant]:
+        """Every treatment that will run. A swept one is named as in "Lexicase, fuzz 1.1"."""
+        return [variant for treatment in self.treatments for variant in _swept(treatment, self.sweeps_of(treatment))]
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """A copy with settings changed, by dotted path, in every treatment that has them. Their sweeps are dropped."""
+        own = {key: value for key, value in changes.items() if key in ("title", "description", "replicates", "seed")}
+        changes = {key: value for key, value in changes.items() if key not in own}
+        treatments, used = [], set()
+        keepers: list[list[str]] = [[] for _ in self.sweeps]  # the treatments that each sweep still applies to
+        for old in self.treatments:
+            new, applied = _changed_where_possible(old, changes)
+            treatments.append(new)
+            used |= applied
+            fixed = {paths.find(new, key) for key in applied}
+            fixed |= paths.BUDGETS if fixed & paths.BUDGETS else set()
+            for sweep, names in zip(self.sweeps, keepers, strict=True):
+                if sweep.treatment in ("", old.name) and paths.find(old, sweep.setting) not in fixed:
+                    names.append(new.name)
+        sweeps = [
+            sweep.replace(treatment=name)
+            for sweep, names in zip(self.sweeps, keepers, strict=True)
+            for name in ([""] if not sweep.treatment and len(names) == len(treatments) else names)
+        ]
+        if unused := [key for key in changes if key not in used]:
+            raise paths.unknown(treatments, unused[0])
+        return parse(type(self), dict(self) | own | {"treatments": treatments, "sweeps": sweeps})
+
+    def to_toml(self) -> str:
+        """Every setting, defaults included, so that it means the same whatever the defaults become."""
+        table = paths.plain(self)
+        table["sweeps"] = [{key: value for key, value in sweep.items() if value} for sweep in table["sweeps"]]
+        return tomli_w.dumps({key: value for key, value in table.items() if value != []})
+
+    def save(self, path: Path) -> None:
+        write_text(path, self.to_toml())
+
+    @classmethod
+    def from_toml(cls, text: str, where: str = "The design") -> Self:
+        return cls.from_table(parse_document(text, where), where)
+
+    @classmethod
+    def from_table(cls, table: Any, where: str) -> Self:
+        """Treatments are read first, so that a message can name the one at fault."""
+        for key in ("treatments", "sweeps"):
+            if isinstance(table, dict) and isinstance(table.get(key), dict):
+                raise UserError(f"{where}: {key} is a list. Write [[{key}]], in double brackets, above each.")
+        if isinstance(table, dict) and isinstance(listed := table.get("treatments"), list):
+            if len(listed) > MAX_TREATMENTS:
+                raise UserError(f"{where}: there are {len(listed):,} treatments, but the limit is {MAX_TREATMENTS:,}.")
+            names = (f'"{t["name"]}"' if isinstance(t, dict) and "name" in t else i for i, t in enumerate(listed, 1))
+            read = [parse(Treatment, t, f"{where}: treatment {name}") for t, name in zip(listed, names, strict=True)]
+            table = table | {"treatments": read}
+        design = parse(cls, table, where)
+        if "treatments" not in design.model_fields_set:
+            raise UserError(f"{where} has no treatment. Add a [[treatments]] table.")
+        return design
+
+    @classmethod
+    def load(cls, source: str | Path) -> Self:
+        """A preset by its name, or a TOML file."""
+        names = preset_names()
+        if isinstance(source, str) and source.lower() in names:
+            return cls.from_table(read_document(preset_path(source)), source)
+        if not (path := Path(source)).exists():
+            hint = f' The nearest preset is "{nearest(path.name, names)}".' if names and not path.suffix else ""
+            raise UserError(f"{source} is neither a preset nor a file.{hint}")
+        with files_relative_to(path.parent):
+            return cls.from_table(read_document(path), str(path))
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in PRESETS.glob("*.toml"))
+
+
+def preset_path(name: str) -> Path:
+    if name.lower() not in (names := preset_names()):
+        raise UserError(f'There is no preset "{name}". Did you mean "{nearest(name, names)}"?')
+    return PRESETS / f"{name.lower()}.toml"
+
+
+def _swept(treatment: Treatment, sweeps: list[Sweep]) -> list[Variant]:
+    if not sweeps:
+        return [Variant(treatment, {})]
+    variants = []
+    for values in product(*(sweep.points for sweep in sweeps)):
+        changes = dict(zip((sweep.setting for sweep in sweeps), values, strict=True))
+        try:
+            new = paths.changed(treatment, changes)
+            found = dict(paths.as_read(new, key, value) for key, value in changes.items())
+            if len(found) < len(sweeps):
+                raise UserError("one setting has two sweeps. Join their values in one.")
+            new = parse(Treatment, dict(new) | {"name": f"{treatment.name}, {paths.describe(found)}"})
+        except UserError as error:
+            raise UserError(f'the sweep of treatment "{treatment.name}": {error}') from None
+        variants.append(Variant(new, found))
+    return variants
+
+
+def _changed_where_possible(treatment: Treatment, changes: Mapping[str, Any]) -> tuple[Treatment, set[str]]:
+    """Apply the changes whose settings this treatment has, or gains through the others."""
+    try:
+        parts = {key: value for key, value in changes.items() if paths.names_part(treatment, key)}
+        reshaped = paths.changed(treatment, parts) if parts else treatment
+        rest = {key: value for key, value in changes.items() if key not in parts and paths.find(reshaped, key)}
+        return paths.changed(reshaped, rest), {*parts, *rest}
+    except UserError as error:
+        raise UserError(f'treatment "{treatment.name}": {error}') from None

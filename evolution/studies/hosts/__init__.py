@@ -1,0 +1,1 @@
+"""Running a study, on this machine's cores or on a cluster."""

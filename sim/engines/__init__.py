@@ -1,0 +1,1 @@
+"""Engines run flat lists of episodes."""

@@ -1,0 +1,1 @@
+"""Neural networks: their shapes, and their compiled step."""

@@ -1,0 +1,36 @@
+"""Where a recorded robot touches the ground and the wall."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.engines.compiled.engine import simulator_of
+from sim.lanes import WIDTH, allocate, as_floats
+from sim.task import Task
+from sim.tasks.quadruped.fast.scratch import HEAD, SLOTS, World
+from sim.tasks.quadruped.simulator import step_once
+from sim.tasks.quadruped.state import Frame, State
+
+
+def step_frames(task: Task, frames: NDArray[np.void]) -> NDArray[np.void]:
+    """The fast engine's `World` after one step from each frame, whichever engine recorded it."""
+    states = np.zeros(len(frames), State.dtype())
+    simulator_of(task).start([task.showcase()], states[:1])
+    states[1:] = states[0]
+    as_floats(states)[:, : Frame.rows()] = as_floats(np.ascontiguousarray(frames))
+    memory, worlds = allocate(World.rows()), np.empty(len(frames), World.dtype())
+    for first in range(0, len(frames), WIDTH):
+        some = states[first : first + WIDTH]
+        State.write(memory, some)
+        step_once(memory)
+        as_floats(worlds)[first : first + WIDTH] = memory.T[: len(some)]
+    return worlds
+
+
+def contact_points(task: Task, frames: NDArray[np.void]) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
+    """Each frame's contacts, (frames, n, 3), and the body that makes each, (frames, n), which is -1 for none."""
+    touches = step_frames(task, frames)["touches"]
+    group = np.arange(HEAD + 1)[:, None]
+    used = np.arange(SLOTS) < touches["count"][..., None]
+    bodies = np.where(group == HEAD, 0, 1 + 2 * group + (touches["contacts"]["on_shin"] > 0))
+    points = np.where(used[..., None], touches["contacts"]["point"], 0)
+    return points.reshape(len(frames), -1, 3), np.where(used, bodies, -1).reshape(len(frames), -1)
