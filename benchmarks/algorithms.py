@@ -1,5 +1,6 @@
 """The CPU time that each algorithm spends outside `task.evaluate`, and on saving and loading a checkpoint."""
 
+from contextlib import suppress
 from time import thread_time
 from typing import Any
 
@@ -7,7 +8,6 @@ from threadpoolctl import threadpool_limits
 
 from evolution.runs.run import Run
 from evolution.runs.treatment import Treatment
-from sim.results import Scores
 
 SECONDS = 1.5  # for each treatment
 ONE_WALL: dict[str, Any] = {"algorithm": {"kind": "ga", "selection": "tournament"}, "cases": {"count": 1}}
@@ -27,27 +27,28 @@ TREATMENTS: dict[str, dict[str, Any]] = {
 }
 
 
-class TimedRun(Run):
-    evaluating = 0.0
-
-    def _evaluate(self, *arguments: Any) -> Scores:
-        began = thread_time()
-        scores = super()._evaluate(*arguments)
-        self.evaluating += thread_time() - began
-        return scores
+def time_in_engine(run: Run) -> float:
+    """Takes one generation."""
+    asking, answer, seconds = run.step(), None, 0.0
+    with suppress(StopIteration):
+        while True:
+            request = asking.send(answer)  # type: ignore[arg-type]
+            began = thread_time()
+            answer = request.task.evaluate(request.network, request.genomes, request.cases)
+            seconds += thread_time() - began
+    return seconds
 
 
 def measure(name: str, treatment: Treatment) -> None:
     treatment.task.prepare()
-    run = TimedRun.begin(treatment, 1, 1)
-    run.step()
-    run.evaluating, generations, began = 0.0, 0, thread_time()
+    time_in_engine(run := Run.begin(treatment, 1, 1))
+    evaluating, generations, began = 0.0, 0, thread_time()
     while (total := thread_time() - began) < SECONDS:
-        run.step()
+        evaluating += time_in_engine(run)
         generations += 1
     began = thread_time()
     Run.load(treatment, checkpoint := run.save())
-    saving, outside = thread_time() - began, total - run.evaluating
+    saving, outside = thread_time() - began, total - evaluating
     print(
         f"{name:30}{1e3 * total / generations:15.1f}{1e3 * outside / generations:13.2f}{outside / total:8.1%}"
         f"{len(checkpoint) / 1e3:16.0f}{1e3 * saving:19.2f}"

@@ -30,6 +30,7 @@ def measure(preset: str, folder: Path) -> None:
         running.result()
     seconds, cpu = perf_counter() - began, process_time() - cpu - (thread_time() - watching)
     gaps = [later - earlier for earlier, later in pairwise(seen.values())]
+    assert runner.saver
     print(f"{preset}, {GENERATIONS[preset]} generations on one core")
     print(f"  Saving: {runner.saver.cpu_seconds / cpu:.1%} of {cpu:.1f} s of CPU")
     print(

@@ -18,7 +18,7 @@ from evolution.studies.creating import create_study
 from evolution.studies.design.design import Design
 from evolution.studies.design.sweeps import Range, Sweep
 from evolution.studies.hosts.runner import Runner
-from evolution.studies.store.database import check_integrity, transaction
+from evolution.studies.store.database import check_integrity, writing
 from evolution.studies.study import Study
 
 PLOTTED = ("best_fitness", "mean_fitness", "diversity", "tiebreaks")
@@ -32,7 +32,7 @@ def build(folder: Path) -> Study:
     sweep = Sweep(setting="cases.count", range=Range(first=1, last=44))
     study = create_study(folder / "paper.study", one.replace(replicates=20, sweeps=[sweep]))
     runs = study.runs()
-    with transaction(study.path, write=True) as db:
+    with writing(study.path) as db:
         for run in runs:
             copy = replace(packet, run=packet.run.changed(treatment=run.treatment, stream=run.stream))
             write_packet(db, copy, run.id, run.replicate)

@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.table import Table
 
 from evolution import api
+from sim.engines.compiled.engine import simulator_of
 
 WARM_UP = 20  # generations that are left out, because a first population is not typical
 REPEATS = 3  # of each measure of scaling, as one timing can be out by 5%
@@ -33,7 +34,7 @@ def time_run(treatment: dict[str, Any], generations: int, workers: int = 1, seed
     """Generations from the end of the warm-up to `generations`, of one replicate."""
     warm_up = min(WARM_UP, generations // 5)
     first = api.Treatment(**treatment, generations=warm_up, horizon=generations)
-    simulator = type(first.task.simulator())
+    simulator = type(simulator_of(first.task))
     kernel, spells = simulator.run, []
 
     def timed_kernel(*arguments: Any) -> bool:

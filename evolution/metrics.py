@@ -1,13 +1,13 @@
 """What a run records in each generation, and the further measurements that a treatment can ask for."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import ClassVar
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
 
 from evolution.algorithms.moment import Fitness
-from evolution.plugins import Pluggable
 from sim.cases import Case
 from sim.networks.shapes import Genomes
+from sim.pluggable import Pluggable
 from sim.results import Scores
 from sim.settings import EVOYARD, Part, setting
 from sim.task import Task
@@ -33,12 +33,10 @@ METRICS = {
     "selection_depth": MetricInfo("Selection depth", "cases", "How many cases a lexicase event used, on average."),
     "validation_fitness": MetricInfo("Validation fitness", FITNESS, "The champion's mean on the validation cases."),
     "success_rate": MetricInfo("Success rate", help="The share of validation cases in which the champion succeeds."),
-    "diverged": MetricInfo("Diverged", "episodes", "This generation's episodes that stopped being finite."),
+    "diverged": MetricInfo(
+        "Diverged", "episodes", "This generation's episodes whose numbers overflowed, or whose robot was flung."
+    ),
     "stage": MetricInfo("Stage", help="How many stages of fitness are unlocked."),
-    **{
-        f"mean_stage_{stage}": MetricInfo(f"Stage {stage} bonus", FITNESS, "Its mean over this generation's episodes.")
-        for stage in range(1, 5)
-    },
     "species": MetricInfo("Species", help="How many species NEAT's population has."),
     "nodes": MetricInfo("Hidden nodes", help="The mean number in a NEAT network."),
     "links": MetricInfo("Links", help="The mean number of enabled links in a NEAT network."),
@@ -57,6 +55,9 @@ METRICS = {
 def describe_metric(name: str, task: Task | None = None) -> MetricInfo:
     """A label and a unit for any name in a record, even one from a plug-in that is not loaded."""
     known = METRICS | {key: info for kind in Metric.members().values() for key, info in kind.gives.items()}
+    for kind in Task.members().values():
+        for extra, label in kind.extra_labels.items():
+            known[f"mean_{extra}"] = MetricInfo(label, FITNESS, "Its mean over this generation's episodes.")
     info = known.get(name, MetricInfo(name.replace("_", " ").capitalize()))
     if task and name == "success_rate":
         return replace(info, label=task.success_label)
@@ -73,6 +74,7 @@ class Snapshot:
     cases: Sequence[Case]
     fitness: Fitness  # (individuals, cases)
     evaluate: Callable[[Genomes, Sequence[Case]], Scores]  # runs more episodes, which count toward the totals
+    memory: dict[str, Any] = field(default_factory=dict)  # a plug-in's own, which checkpoints keep
 
 
 class Metric(Pluggable, Part):

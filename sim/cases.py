@@ -45,7 +45,7 @@ class Case(Settings):
 
     @classmethod
     def of(cls, seed: int | None = None, **knobs: float) -> Self:
-        """A case whose knobs are set from the start, as in `Case.of(wall_height=0.05)`."""
+        """A case whose knobs are set from the start, as in `Case.of(gravity=2)`."""
         return cls(seed=seed, changes=tuple(Change(knob=knob, value=value) for knob, value in knobs.items()))
 
     def changed(self, *changes: Change) -> Self:

@@ -1,6 +1,8 @@
 """What running episodes gives back."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +12,30 @@ from sim.cases import Case
 
 @dataclass(frozen=True)
 class Scores:
-    """Each array is (controllers, cases). Fitness is finite, and higher is better."""
+    """Each array is (controllers, cases), or flat if an engine gave it. Fitness is finite, and higher is better."""
 
     fitness: NDArray[np.float64]
     outcome: NDArray[np.int64]  # indexes the task's `outcomes`
     steps: NDArray[np.int64]
     extras: dict[str, NDArray[np.float64]] = field(default_factory=dict)  # named by the task's `extras`
+
+    @classmethod
+    def pending(cls, shape: int | tuple[int, ...], extras: Iterable[str]) -> Self:
+        """Of episodes that have not ended, which have -1 steps."""
+        named = {name: np.zeros(shape) for name in extras}
+        return cls(np.zeros(shape), np.zeros(shape, np.int64), np.full(shape, -1, np.int64), named)
+
+    def map(self, change: Callable[[Any], Any]) -> "Scores":
+        extras = {name: change(values) for name, values in self.extras.items()}
+        return Scores(change(self.fitness), change(self.outcome), change(self.steps), extras)
+
+    def __getitem__(self, index: Any) -> "Scores":
+        return self.map(lambda values: values[index])
+
+    def __setitem__(self, index: Any, part: "Scores") -> None:
+        for name, values in part.extras.items():
+            self.extras[name][index] = values
+        self.fitness[index], self.outcome[index], self.steps[index] = part.fitness, part.outcome, part.steps
 
 
 @dataclass(frozen=True)
@@ -33,3 +53,4 @@ class Replay:
     extras: dict[str, float]
     frames: NDArray[np.void]
     activity: NDArray[np.float32]  # (frames, values) inside the network; its `layout` names the columns
+    pictures: dict[int, bytes] = field(default_factory=dict)  # JPEG files by step, if the task draws itself

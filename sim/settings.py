@@ -1,6 +1,6 @@
 """A setting is declared once. The form, the TOML file and the reference page all follow from that declaration."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import Enum
@@ -42,14 +42,23 @@ class About:
     unit: str = ""
     label: str = ""  # empty: make one from the field's name
     advanced: bool = False  # forms fold it away
+    suggestions: Callable[[], Sequence[str]] | None = None  # what a form offers as text is typed
 
 
 def setting(
-    default: T, *, help: str, source: Source, unit: str = "", label: str = "", advanced: bool = False, **limits: Any
+    default: T,
+    *,
+    help: str,
+    source: Source,
+    unit: str = "",
+    label: str = "",
+    advanced: bool = False,
+    suggestions: Callable[[], Sequence[str]] | None = None,
+    **limits: Any,
 ) -> T:
     """Declare a field. `limits` are pydantic's: ge, gt, le, lt, min_length and max_length."""
     field: Any = Field(default, description=help, **limits)
-    field.metadata.append(About(help, source, unit, label, advanced))
+    field.metadata.append(About(help, source, unit, label, advanced, suggestions))
     return field
 
 
@@ -125,6 +134,7 @@ class Part(Settings):
     kinds: ClassVar[dict[str, type[Any]]]
     name_of_kind: ClassVar[str] = ""  # empty for a family
     title: ClassVar[str] = ""
+    unshared: ClassVar[tuple[str, ...]] = ()  # names that mean different things in different members
 
     def __init_subclass__(cls, kind: str = "") -> None:
         super().__init_subclass__()

@@ -1,24 +1,29 @@
 """What every task offers. Importing this is quick: engines load only when an episode is asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib import import_module
-from typing import TYPE_CHECKING, ClassVar, Self
+from pkgutil import resolve_name
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from sim.cases import Case, Knob, PreparedCases
+from sim.cases import Case, Knob
+from sim.engine import Engine
+from sim.episodes import Episodes
 from sim.errors import UserError
-from sim.networks.shapes import Genome, Genomes, Network
+from sim.networks.faults import fault_knobs
+from sim.networks.graph import MAX_NODES
+from sim.networks.shapes import Choice, FeedForward, Genome, Genomes, Network
+from sim.pluggable import Pluggable, require_plugins
 from sim.results import Replay, Scores
 from sim.settings import Part, nearest
-from sim.workers import Prefetch, Workers
+from sim.workers import Workers
 
-if TYPE_CHECKING:
-    from sim.engines.compiled.simulator import Simulator
-
-FAST = "fast"
-BUILT_IN = ("sim.tasks.quadruped.task", "sim.tasks.lander.task")  # a task registers itself when its module is imported
+# Seeds of starts: each use has its own range, so that none meets another's, or the small seeds that people type.
+VALIDATION_SEEDS, TEST_SEEDS, TRAINING_SEEDS = 2**32, 2**33, 2**34
+NOT_TESTED = ("engine", "validation_starts")  # settings that play no part in what a test is
 
 
 @dataclass(frozen=True)
@@ -27,24 +32,68 @@ class Outcome:
     success: bool = False
 
 
-class Task(Part):
+class Task(Pluggable, Part):
     """A world, a body and a fitness."""
 
     engine: str
-    reference_engine: ClassVar[str]
+    unshared = ("gravity",)
+    engines: ClassVar[dict[str, str]]  # "module:class" of each. The first is the quickest, and the last the reference.
     outcomes: ClassVar[tuple[Outcome, ...]]  # the last is always "diverged"
-    extras: ClassVar[tuple[str, ...]] = ()  # what an episode reports beside fitness, outcome and steps
-    marking: ClassVar[tuple[str, ...]] = ()  # the settings that choose and mark episodes, and do not shape the world
-    physics_version: ClassVar[int] = 1  # raise it when a seed's episodes change, so that old runs are not resumed
-    success_label: ClassVar[str]  # as in "Arrival rate"
+    extras: ClassVar[tuple[str, ...]] = ()  # the measures that an episode reports beside fitness, outcome and steps
+    extra_labels: ClassVar[dict[str, str]] = {}  # for those that are shares of fitness
+    charts: ClassVar[dict[str, dict[str, str]]] = {}  # by title: extras that are watched together, with their keys
+    robot_settings: ClassVar[tuple[str, ...]] = ()  # those that a controller takes with it into any test
+    jitter_settings: ClassVar[tuple[str, ...]] = ()  # how far a seed moves the exact start, if there is one
+    treatment_defaults: ClassVar[dict[str, Any]] = {}  # how it is usually evolved, as in a design
+    graph_defaults: ClassVar[dict[str, Any]] = {}  # the settings of a graph network that suit it
+    frame_axes: ClassVar[dict[str, tuple[Sequence[str], ...]]] = {}  # for arrays in a frame: their items' names
+    named_controllers: ClassVar[dict[str, str]] = {}  # "module:function" of each
+    population_reader: ClassVar[str] = ""  # "module:function" that reads another program's file of controllers
+    physics_version: ClassVar[int] = 1  # raise it when old runs must not be resumed; rounding alone is no reason
+    success_label: ClassVar[str] = "Success rate"
+    test_note: ClassVar[str] = ""  # how the test cases relate to those of training
     fitness_unit: ClassVar[str] = ""
     time_step: ClassVar[float] = 0.02  # s
 
     @classmethod
     def members(cls) -> dict[str, type[Self]]:
-        for module in BUILT_IN:
-            import_module(module)
+        _register_built_in()
         return super().members()
+
+    @classmethod
+    def usual(cls) -> "Task":
+        """The task of a treatment that names none."""
+        return Task.model_validate(import_module("sim.tasks").USUAL)
+
+    @classmethod
+    def fitting(cls, inputs: int, outputs: int) -> Self | None:
+        """This kind of task, if a network of these sizes is surely meant for it."""
+        return None
+
+    @classmethod
+    def stand_in(cls) -> Any:
+        return AbsentTask
+
+    def for_readers(self) -> dict[str, Any]:
+        return {"sensors": len(self.sensors), "actuators": len(self.actuators)}
+
+    @property
+    def label(self) -> str:
+        """Controllers can be compared only within tasks of one label."""
+        return self.kind
+
+    @property
+    def revision(self) -> str:
+        """It changes with any edit that may change rounding. A run then goes on as it would on another CPU."""
+        return ""
+
+    @property
+    def max_steps(self) -> int:
+        return self.steps  # type: ignore[attr-defined]
+
+    @property
+    def choice(self) -> Choice:
+        return "none"
 
     @property
     def sensors(self) -> tuple[str, ...]:
@@ -66,18 +115,20 @@ class Task(Part):
 
     @property
     def world_knobs(self) -> tuple[Knob, ...]:
-        """Named as the fields of the task's `Knobs` record."""
-        raise NotImplementedError
+        return ()
 
     @property
     def knobs(self) -> dict[str, Knob]:
         """Everything that a case can set, by name."""
-        from sim.networks.faults import fault_knobs
-
         return {knob.name: knob for knob in (*self.world_knobs, *fault_knobs(self.sensors))}
 
+    def knob(self, name: str) -> Knob:
+        if name not in (knobs := self.knobs):
+            raise UserError(f'The {self.kind} task has no "{name}". Did you mean "{nearest(name, list(knobs))}"?')
+        return knobs[name]
+
     def default_network(self) -> Network:
-        raise NotImplementedError
+        return FeedForward()
 
     @property
     def stages(self) -> int:
@@ -89,9 +140,21 @@ class Task(Part):
         return self
 
     @property
-    def marks(self) -> tuple[tuple[str, object], ...]:
-        """Scores can be compared only between tasks in which these are equal."""
-        return tuple((field, getattr(self, field)) for field in self.marking)
+    def test_settings(self) -> dict[str, Any]:
+        """The world, the cases and the marking. Scores can be compared only where these are equal."""
+        return {name: value for name, value in self if name not in (*NOT_TESTED, *self.robot_settings)}
+
+    def tested_as(self, other: "Task") -> Self:
+        """This robot, on this engine, in the other's world and under its marking."""
+        return self.replace(**other.test_settings)
+
+    def stock(self) -> Self | None:
+        """The task whose episodes are its library's own for each seed, if it has such."""
+        return None
+
+    def why_diverged(self) -> str:
+        """The likely cause, beside a network that overflows, and what to do about it."""
+        return ""
 
     def graded_cases(self) -> list[Case]:
         """Every training case, easiest first. Empty if the task has no such list."""
@@ -117,17 +180,11 @@ class Task(Part):
         """The case to show first."""
         raise NotImplementedError
 
-    def simulator(self) -> "Simulator":
-        raise NotImplementedError
-
     def check(self, *cases: Case) -> None:
         """Refuse cases that this task cannot run."""
         knobs = self.knobs
         for change in (change for case in cases for change in case.changes):
-            if (knob := knobs.get(change.knob)) is None:
-                raise UserError(
-                    f'The {self.kind} task has no "{change.knob}". Did you mean "{nearest(change.knob, list(knobs))}"?'
-                )
+            knob = knobs.get(change.knob) or self.knob(change.knob)
             if not knob.low <= change.value <= knob.high:
                 limits = f"{knob.low:g} to {knob.high:g} {knob.unit}".strip()
                 raise UserError(f"{knob.name} is {change.value:g}, but must be from {limits}.")
@@ -139,45 +196,91 @@ class Task(Part):
     def succeeded(self, outcome: np.ndarray) -> np.ndarray:
         return np.array([known.success for known in self.outcomes])[outcome]
 
+    @property
+    def reference_engine(self) -> str:
+        return list(self.engines)[-1]
+
+    def quickest(self) -> Self:
+        """On the engine that analysis uses."""
+        first = next(iter(self.engines))
+        return self if self.engine == first else self.replace(engine=first)
+
+    def open_engine(self) -> Engine:
+        """Raises UserError, saying what to install, if it is missing."""
+        return _engine_of(self)
+
     def require_engine(self) -> None:
-        """Say how to install the chosen engine, if it is missing."""
+        self.open_engine()
 
     def compiled(self) -> bool:
         """Whether `prepare` will be quick, because the kernels are already in the cache."""
-        from sim.engines.compiled.warmup import is_compiled
-
-        return is_compiled(self)
+        return self.quickest().open_engine().compiled()
 
     def prepare(self, workers: Workers | None = None) -> None:
-        """Check that the engine is installed, and load the kernels. Another process compiles them, to spare the GIL."""
-        from sim.engines.compiled.warmup import prepare
-
-        prepare(self, workers)
-
-    def lay_out(self, course: PreparedCases) -> None:
-        """Work out the course's starts now, which `evaluate` would otherwise do."""
-        from sim.engines.compiled.engine import layout_of
-
-        layout_of(self, course)
+        """Check that the engine is installed, and load its kernels. Another process compiles them, to spare the GIL."""
+        self.open_engine().prepare(workers)
 
     def evaluate(
-        self,
-        network: Network,
-        genomes: Genomes,
-        cases: Sequence[Case],
-        workers: Workers | None = None,
-        prefetch: Sequence[Prefetch] = (),
+        self, network: Network, genomes: Genomes, cases: Sequence[Case], workers: Workers | None = None
     ) -> Scores:
-        """Score every genome on every case. No result depends on the others, or on `workers` (None: this thread).
+        """Score every genome on every case. No result depends on the others, or on `workers` (None: this thread)."""
+        if not len(genomes) or not cases:
+            raise UserError("There is nothing to evaluate: give at least one controller and one case.")
+        flat = self.open_engine().score(Episodes.grid(network, genomes, cases), workers)
+        return flat.map(lambda values: values.reshape(len(genomes), len(cases)))
 
-        `prefetch` are as for `Workers.share`.
-        """
-        from sim.engines.compiled.engine import evaluate
-
-        return evaluate(self, network, genomes, cases, workers, prefetch)
-
-    def replay(self, network: Network, genome: Genome, case: Case, workers: Workers | None = None) -> Replay:
+    def replay(
+        self, network: Network, genome: Genome, case: Case, workers: Workers | None = None, pictures: bool = False
+    ) -> Replay:
         """Run one episode exactly as `evaluate` does, and record it."""
-        from sim.engines.compiled.engine import replay
+        self.check(case)
+        return self.open_engine().replay(network, genome, case, workers, pictures)
 
-        return replay(self, network, genome, case, workers)
+
+class AbsentTask(Task):
+    """Enough of a plug-in's task to read its results, and its controllers' weights."""
+
+    engines = {"absent": ""}
+    outcomes = (Outcome("diverged"),)
+
+    @property
+    def sensors(self) -> tuple[str, ...]:
+        return self._numbered("sensors")
+
+    @property
+    def actuators(self) -> tuple[str, ...]:
+        return self._numbered("actuators")
+
+    def _numbered(self, name: str) -> tuple[str, ...]:
+        facts = dict(self).get("plugin_facts")
+        count = facts.get(name) if isinstance(facts, Mapping) else None
+        return tuple(map(str, range(count if isinstance(count, int) and 0 < count <= MAX_NODES else 1)))
+
+    def __hash__(self) -> int:
+        return hash(self.kind)
+
+    def quickest(self) -> Self:
+        return self
+
+    def tested_as(self, other: Task) -> Self:
+        return self
+
+    def open_engine(self) -> Engine:
+        require_plugins(self)
+        raise AssertionError
+
+    def showcase(self) -> Case:
+        return Case()
+
+
+@lru_cache(maxsize=1)
+def _register_built_in() -> None:
+    for module in import_module("sim.tasks").BUILT_IN:
+        import_module(module)
+
+
+@lru_cache(maxsize=64)
+def _engine_of(task: Task) -> Engine:
+    engine: Engine = resolve_name(task.engines[task.engine])(task)
+    engine.require()
+    return engine

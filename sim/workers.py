@@ -6,13 +6,16 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import cached_property
-from threading import Thread
+from threading import Lock, Thread
 from time import sleep
 from typing import Any, Self, TypeVar
 
 T = TypeVar("T")
 Prefetch = Callable[[], object]
 WATCH_INTERVAL = 0.05  # s
+SAFE_PATH = {"PYTHONSAFEPATH": "1"}
+
+_starting = Lock()
 
 
 def core_count() -> int:
@@ -28,19 +31,32 @@ def kill(pool: Any) -> None:
 
 
 def process_pool(count: int) -> Any:
+    """Neither its workers nor its two trackers look for modules in the current folder, which is the user's."""
+    from multiprocessing import resource_tracker
+
     from loky import ProcessPoolExecutor  # unlike the standard pool, it does not run the user's script again
 
-    return ProcessPoolExecutor(count, initializer=_serve, initargs=(os.getpid(),))
+    with _starting:
+        added = SAFE_PATH.keys() - os.environ.keys()
+        os.environ.update(SAFE_PATH)  # the trackers take no environment of their own
+        try:
+            if os.name == "posix":
+                resource_tracker.ensure_running()
+            return ProcessPoolExecutor(count, initializer=_serve, initargs=(os.getpid(),), env=SAFE_PATH)
+        finally:
+            for name in added:
+                del os.environ[name]
 
 
 def _serve(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
+    """Leave Ctrl-C to the parent, and do not outlive it. Standard output is the parent's too, for its results."""
 
     def follow() -> None:
         while os.getppid() == parent:
             sleep(1)
         os._exit(1)
 
+    os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=follow, daemon=True).start()
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QThread, Signal
 
 from sim.errors import UserError
+from sim.pluggable import blamed
 from sim.workers import Workers
 
 T = TypeVar("T")
@@ -100,7 +101,7 @@ class Jobs(QObject):
         try:
             self._running.result = self._running.work(self._workers)
         except Exception as error:
-            self._running.error = error
+            self._running.error = blamed(error)
 
     def _deliver(self) -> None:
         self._thread.wait()  # `finished` comes just before the thread ends

@@ -13,13 +13,14 @@ from app.kit.theme import theme
 from app.kit.widgets import column, configured, label, menu_text, panel, row
 from app.replay.best import Best
 from evolution.files import read_document
+from evolution.papers import PAPERS
 from evolution.studies.design.design import Design, preset_names, preset_path
 from evolution.studies.evaluation import champion_names, load_controllers
 from evolution.studies.study import Study
 from sim.controllers.controller import Controller
+from sim.task import Task
 
 RESULTS = resources.FOLDER / "results"
-TITLES = {"heuristic": "lander-heuristic"}  # every other champion's name begins with its task's
 SKILL = ("ace", "half", "random")  # words in champions' names, in the order that they are listed
 
 
@@ -56,13 +57,15 @@ class Gallery(QWidget):
         super().__init__()
         self._notice = notice
         self.stage = Best("Loading…")
-        self.demos = {name: self._demo(name) for name in _wall_first(preset_names()) if name.endswith("-demo")}
+        self.demos = {name: self._demo(name) for name in _by_paper(preset_names()) if name.endswith("-demo")}
         shipped = sorted(path.stem for path in RESULTS.glob("*.study"))
-        self.studies = {name: self._study(RESULTS / f"{name}.study") for name in _wall_first(shipped)}
+        self.studies = {name: self._study(RESULTS / f"{name}.study") for name in _by_paper(shipped)}
         self.champions: dict[str, QPushButton] = {}
         grid, group = configured(QGridLayout(), spacing=6), QButtonGroup(self)
-        names = {TITLES.get(name, name): name for name in sorted(champion_names(), key=_skill)}
-        for across, task in enumerate(dict.fromkeys(title.partition("-")[0] for title in _wall_first(names))):
+        # Every other champion's name begins with its task's.
+        titles = {name: f"{kind}-{name}" for kind, task in Task.members().items() for name in task.named_controllers}
+        names = {titles.get(name, name): name for name in sorted(champion_names(), key=_skill)}
+        for across, task in enumerate(dict.fromkeys(title.partition("-")[0] for title in _by_paper(names))):
             for down, title in enumerate(title for title in names if title.partition("-")[0] == task):
                 chip = configured(QPushButton(menu_text(title.replace("-", " ").capitalize())), checkable=True)
                 self.champions[name := names[title]] = chip
@@ -111,8 +114,8 @@ class Gallery(QWidget):
             self.stage.jobs.submit(lambda _: load_controllers(name), show)
 
 
-def _wall_first(names: Iterable[str]) -> list[str]:
-    return sorted(names, key=lambda name: not name.startswith("wall"))
+def _by_paper(names: Iterable[str]) -> list[str]:
+    return sorted(names, key=lambda name: [not name.startswith(paper.task) for paper in PAPERS])
 
 
 def _skill(name: str) -> tuple[float, str]:

@@ -1,7 +1,7 @@
 """What is being inspected: a controller, what is done to it, and the episodes that follow. Widgets only show this."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -12,8 +12,8 @@ from app.replay.task_views import view_of
 from sim.cases import Case, Change, Knob
 from sim.controllers.controller import Controller
 from sim.errors import UserError
+from sim.pluggable import require_plugins
 from sim.results import Replay
-from sim.task import FAST
 from sim.workers import Workers
 
 
@@ -24,11 +24,6 @@ class Episode:
     controller: Controller
     replay: Replay
     ghost: Replay | None = None
-
-
-def on_engine(controller: Controller, engine: str) -> Controller:
-    task = controller.task
-    return controller if task.engine == engine else replace(controller, task=task.replace(engine=engine))
 
 
 def _value(knob: Knob, step: int, changes: Sequence[Change]) -> float:
@@ -88,12 +83,14 @@ class Inspection(QObject):
     def show_controller(self, controller: Controller) -> None:
         """Another controller of the same kind of task meets the same changes and the same rival."""
         before, self.controller = self.controller, controller
-        if before is None or before.task.kind != controller.task.kind:
+        if before is None or before.task.label != controller.task.label:
             self.undisturbed, self.changes = controller.task.showcase(), ()
             self.rival, self._both_engines = None, False
             self.clock.seek(0)
         knobs = controller.task.knobs  # it may have fewer sensors
-        self.changes = tuple(change for change in self.changes if change.value <= knobs[change.knob].high)
+        self.changes = tuple(
+            change for change in self.changes if change.knob in knobs and change.value <= knobs[change.knob].high
+        )
         if self._both_engines:
             self.rival = self._on_other_engine()
         self._simulate()
@@ -104,15 +101,15 @@ class Inspection(QObject):
     def set_engine(self, engine: str) -> None:
         assert self.controller
         if self.rival:
-            self.rival = on_engine(self.rival, engine)
-        self.show_controller(on_engine(self.controller, engine))
+            self.rival = self.rival.on_engine(engine)
+        self.show_controller(self.controller.on_engine(engine))
 
     def compare(self, rival: Controller | None, both_engines: bool = False) -> None:
         assert self.controller
-        if rival and rival.task.kind != self.controller.task.kind:
+        if rival and rival.task.label != self.controller.task.label:
             raise UserError(
-                f'"{rival.name}" controls the {rival.task.title.lower()}, so it cannot be compared with a controller '
-                f"of the {self.controller.task.title.lower()}."
+                f'"{rival.name}" is for the {rival.task.label} task, so it cannot be compared with a controller of '
+                f"the {self.controller.task.label} task."
             )
         self.rival, self._both_engines = rival, both_engines
         self._simulate()
@@ -159,7 +156,7 @@ class Inspection(QObject):
     def _on_other_engine(self) -> Controller:
         assert self.controller
         task = self.controller.task
-        return on_engine(self.controller, task.reference_engine if task.engine == FAST else FAST)
+        return self.controller.on_engine(next((name for name in task.engines if name != task.engine), task.engine))
 
     def _ghost_case(self) -> Case:
         """A person who takes the controls flies against the controller in the same conditions."""
@@ -186,16 +183,14 @@ class Inspection(QObject):
             for owner, found in known:
                 if owner is controller and found.case == case:
                     return found
-            task = controller.task
+            require_plugins(task := controller.task)
             if (task.kind, task.engine) not in self._prepared:
                 first_use = "Compiling the engine. This happens only once."
                 self.activity_changed.emit("Loading the engine…" if task.compiled() else first_use)
                 task.prepare(workers)
                 self._prepared.add((task.kind, task.engine))
             self.activity_changed.emit(f"Simulating on {task.engine}…")
-            if task.engine != FAST:  # wait for the process to be free, so that superseded episodes never queue up
-                workers.gather([workers.processes.submit(int)], lambda: 0.0)
-            return task.replay(controller.network, controller.genome, case, workers)
+            return task.replay(controller.network, controller.genome, case, workers, view_of(task).scene.wants_pictures)
 
         return tuple(Episode(c, replay(c, case), replay(c, ghost_case) if ghost_case else None) for c in controllers)
 

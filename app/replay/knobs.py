@@ -4,8 +4,9 @@ from collections.abc import Callable
 from math import floor, log10
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
-from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QDoubleSpinBox, QSlider, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QSlider, QWidget
 
+from app.kit.numbers import NumberBox
 from app.kit.widgets import Line, button, column, icon_button, label, plain, row
 from app.replay.inspection import Inspection
 from sim.cases import Knob
@@ -68,10 +69,7 @@ class SliderControl(KnobControl):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(round(low * self._scale), round(high * self._scale))
         self.slider.setPageStep(round((high - low) * self._scale / 10))
-        self.box = QDoubleSpinBox(decimals=decimals, singleStep=1 / self._scale)
-        self.box.setKeyboardTracking(False)
-        self.box.setRange(knob.low, knob.high)
-        self.box.setSuffix(f" {knob.unit}".rstrip())
+        self.box = NumberBox(knob.low, knob.high, max(1, decimals), suffix=f" {knob.unit}".rstrip())
         self.box.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.box.setStyleSheet(":!focus:!hover { border-color: transparent; background: transparent } * { padding: 0 }")

@@ -24,10 +24,11 @@ class Shot:
 
 
 class Scene:
-    """This one draws only a background, for a task that has registered no view. A scene's state is its camera."""
+    """This one draws only a background. A scene's state is its camera."""
 
     hint = ""  # how to use the mouse
     caption_edge = Qt.AlignmentFlag.AlignTop  # whichever is further from the action; hints take the other
+    wants_pictures = False  # whether replays are to hold the task's own
     notice = ""  # why the picture is not the usual one
     following: bool | None = None  # whether the camera follows the robot; None if it cannot
 

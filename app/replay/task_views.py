@@ -1,19 +1,15 @@
-"""What the window knows of each task. A new task adds one entry to `VIEWS`."""
+"""What the window knows of a task. A task that has a view of its own gives it a `VIEW` in a package of `app.tasks`."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
 
-from PySide6.QtCore import Qt
-
+from app.replay.picture_scene import PictureScene
 from app.replay.scene import Scene
-from app.tasks.lander.scene import LanderScene
-from app.tasks.quadruped.scene import QuadrupedScene
 from sim.task import Task
-from sim.tasks.lander.craft import NOZZLES, OBSERVATIONS
-from sim.tasks.lander.task import PAPER_FAULT
-from sim.tasks.quadruped.body import JOINTS, LEGS
 
-Axes = dict[str, tuple[Sequence[str], ...]]  # for an array in a frame, the names of the items along each axis
+PACKAGE = "app.tasks"
 
 
 @dataclass(frozen=True)
@@ -28,42 +24,19 @@ class Cockpit:
 
 @dataclass(frozen=True)
 class TaskView:
-    scene: Callable[[], Scene] = Scene
-    sliders: tuple[str, ...] = ()  # the knobs that the preview offers
+    task: type[Task] = Task
+    scene: type[Scene] = PictureScene
+    sliders: tuple[str, ...] = ("sensor_noise",)  # the knobs that the preview offers
     faults: dict[str, tuple[str, float]] = field(default_factory=dict)  # one-click changes: knob and value, by title
     cockpit: Cockpit | None = None
-    axes: Axes = field(default_factory=dict)
+    panels: tuple[str, ...] = ()  # "module:class" of its own tabs in Inspect, which load only with that page
 
 
-VIEWS = {
-    "wall": TaskView(
-        QuadrupedScene,
-        sliders=("wall_height",),
-        axes={
-            "bodies": (("head", *(f"{leg} {part}" for leg in LEGS for part in ("thigh", "shin"))),),
-            "orientation": ("wxyz",),
-            **dict.fromkeys(("position", "velocity", "spin"), ("xyz",)),
-            **dict.fromkeys(("angles", "targets", "torques"), (JOINTS,)),
-        },
-    ),
-    "lander": TaskView(
-        LanderScene,
-        sliders=tuple(f"thruster_{nozzle.name}" for nozzle in NOZZLES),
-        faults={f"The paper's fault: left at {PAPER_FAULT:.0%}": ("thruster_left", PAPER_FAULT)},
-        cockpit=Cockpit(
-            "manual",
-            idle=0,
-            keys={Qt.Key.Key_Left: 1, Qt.Key.Key_Up: 2, Qt.Key.Key_Right: 3},
-            help="↑ main thruster · ← → lean left and right",
-        ),
-        axes={
-            "poses": (("hull", "right leg", "left leg"), ("x", "y", "angle")),
-            "observation": (OBSERVATIONS,),
-            "power": ([nozzle.name for nozzle in NOZZLES],),
-        },
-    ),
-}
+@cache
+def task_views() -> list[TaskView]:
+    packages = iter_modules(import_module(PACKAGE).__path__)
+    return [import_module(f"{PACKAGE}.{package.name}.view").VIEW for package in packages]
 
 
 def view_of(task: Task) -> TaskView:
-    return VIEWS.get(task.kind, TaskView())
+    return next((view for view in task_views() if isinstance(task, view.task)), TaskView())

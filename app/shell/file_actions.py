@@ -2,28 +2,26 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from app.kit import dialogs, preferences
+from app.kit.picking import pick_controller
+from app.shell.paged_window import PagedWindow
 from evolution.plugins import load_plugin
 from evolution.studies.copying import save_copy
-from evolution.studies.design.design import Design
+from evolution.studies.design.design import Design, is_design
 from evolution.studies.export import export_study
-from evolution.studies.store.database import is_database
+from evolution.studies.store.database import is_study
 from evolution.studies.study import Study
 from sim.controllers.controller import Controller
 from sim.controllers.files import read_controllers
 from sim.errors import UserError
-
-if TYPE_CHECKING:
-    from app.shell.window import Window
 
 STUDIES = "Studies (*.study)"
 EVERYTHING = "Studies, designs and controllers (*.study *.toml *.json *.txt)"
 
 
 class FileActions:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: PagedWindow) -> None:
         self._window = window
 
     def ask_to_open(self) -> None:
@@ -37,9 +35,9 @@ class FileActions:
             suffix = path.suffix.lower()
             if suffix == ".py":
                 raise UserError(f"{path.name} is a program. If you trust it, use File > Load plug-in.")
-            if suffix == ".study" or is_database(path):
+            if suffix == ".study" or is_study(path):
                 return Study(path.absolute())
-            return Design.load(path) if suffix == ".toml" else read_controllers(path)
+            return Design.load(path) if is_design(path) else read_controllers(path)
 
         self._window.notice.work(f"Opening {path.name}", read, partial(self._show, path, page))
 
@@ -53,8 +51,6 @@ class FileActions:
         elif isinstance(content, Design):
             self.edit(content)
         else:
-            from app.pages.watch.questions import pick_controller
-
             if controller := pick_controller(window, path.name, content):
                 window.show_controller(controller)
         preferences.add_recent(path)
@@ -96,6 +92,9 @@ class FileActions:
 
     def load_plugin(self, source: str | Path) -> None:
         window = self._window
+        if window.hosting:
+            window.notice.complain("Stop the study first, so that no run changes its code midway.")
+            return
         question = f"{source} is a program, and can do anything that you can. Load it only if you trust it."
         if not dialogs.confirm(window, question, "Load it"):
             return
@@ -103,6 +102,6 @@ class FileActions:
             kinds = load_plugin(source)
             if "design" in window.pages:
                 window.design.revalidate()
-            if window.study and not window.hosting:  # it has remembered which of its parts were not loaded
+            if window.study:  # it has remembered which of its parts were not loaded
                 window.show_study(Study(window.study.path), window.page)
-            window.notice.say(f"Loaded {source}, which adds: {', '.join(kinds)}.")
+            window.notice.say(f"Loaded {source}, which adds: {', '.join(kinds) or 'Gymnasium environments'}.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QAction, QDesktopServices
@@ -11,16 +10,13 @@ from PySide6.QtWidgets import QAbstractButton, QMenu
 from app.kit import dialogs, preferences
 from app.kit.theme import theme
 from app.kit.widgets import menu_text
+from app.shell.file_actions import FileActions
+from app.shell.paged_window import PAGES, PagedWindow
+from evolution.papers import CREDIT
 from evolution.plugins import installed_plugins
 from evolution.studies.design.design import Design
 
-if TYPE_CHECKING:
-    from app.shell.window import Window
-
-ABOUT = (
-    "A workbench for evolving robot controllers.\n\n"
-    "The wall-crossing quadruped follows Moore and Stanton (2018), and the lunar lander Akinci and Philippides (2019)."
-)
+ABOUT = f"A workbench for evolving robot controllers.\n\n{CREDIT}"
 REPLAY_KEYS = "In Inspect, Space plays or pauses, and the arrow keys step."
 STUDY_COMMANDS = {  # by the name of the Watch page's button
     "pause": ("&Pause", "Ctrl+P"),
@@ -32,8 +28,8 @@ STUDY_COMMANDS = {  # by the name of the Watch page's button
 
 
 class Menus:
-    def __init__(self, window: "Window", pages: dict[str, str]) -> None:
-        self._window, files = window, window.files
+    def __init__(self, window: PagedWindow, files: FileActions) -> None:
+        self._window, self._files = window, files
         self.commands: dict[str, QAction] = {}
         file, study, view, help = map(window.menuBar().addMenu, ("&File", "&Study", "&View", "&Help"))
 
@@ -58,7 +54,7 @@ class Menus:
             self._add(study, name, text, lambda name=name: self._button(name).click(), shortcut)  # type: ignore[misc]
         self._add(study, "redesign", "Edit its &design as a new study", files.edit_studys_design)
 
-        for name, shortcut in pages.items():
+        for name, (shortcut, _) in PAGES.items():
             self._add(view, name, f"&{name.capitalize()}", partial(window.show_page, name), shortcut)
         view.addSeparator()
         for name, text, shortcut in (("dark", "Dar&k theme", "Ctrl+D"), ("large", "&Large type", "Ctrl+L")):
@@ -89,11 +85,11 @@ class Menus:
         return window.design.start if name == "start" and window.page == "design" else getattr(window.watch, name)
 
     def _list_recent(self) -> None:
-        files = {str(path): partial(self._window.files.open, path) for path in preferences.recent_files()}
+        files = {str(path): partial(self._files.open, path) for path in preferences.recent_files()}
         _fill(self.recent, files, "Nothing has been opened yet")
 
     def _list_installed(self) -> None:
-        plugins = {name: partial(self._window.files.load_plugin, name) for name in installed_plugins()}
+        plugins = {name: partial(self._files.load_plugin, name) for name in installed_plugins()}
         _fill(self._installed, plugins, "None is installed")
 
     def _show_folder(self) -> None:

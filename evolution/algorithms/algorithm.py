@@ -1,19 +1,21 @@
 """What every algorithm offers. An algorithm sees genomes and scores, and never a task."""
 
-from collections.abc import Callable
+from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
-from evolution.algorithms.moment import Fitness, Moment
+from evolution.algorithms.moment import Moment
+from evolution.algorithms.state import State
 from sim.networks.shapes import Genome, Genomes, Layered, Network, Weights
-from sim.settings import Part, Source, setting
+from sim.pluggable import Pluggable
+from sim.results import Scores
+from sim.settings import EVOYARD, Part, Source, setting
 
 MAX_POPULATION = 5_000
 
-State = dict[str, Any]  # always has "fitness", the latest population's (individuals, cases) scores, after a step
-Score = Callable[[Genomes], Fitness]  # scores genomes on this generation's cases
+Asking = Generator[Genomes, Scores, dict[str, float] | None]  # genomes go out, and their scores on the cases come back
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,15 @@ def population_setting(default: int, source: Source, least: int = 2) -> int:
     return setting(default, ge=least, le=MAX_POPULATION, source=source, help="The individuals in each generation.")
 
 
-class Algorithm(Part):
+class Algorithm(Pluggable, Part):
     """How a population changes from one generation to the next."""
 
     evolves: ClassVar[type[Network]] = Layered
     generational: ClassVar[bool] = False  # a step scores one batch, and leaves those genomes as the population
-    population: int
+    state_type: ClassVar[type[State]] = State
+    unshared = ("crossover", "elites", "learning_rate", "mutation_rate")
+
+    population: int = population_setting(30, EVOYARD)
 
     @property
     def evaluations(self) -> int:
@@ -55,35 +60,40 @@ class Algorithm(Part):
         """Raise ValueError if this cannot evolve genomes of that length."""
 
     def begin(self, founders: Genomes, shape: Shape, now: Moment) -> State:
-        return {"genomes": np.array(founders, np.float32)}
+        return self.state_type(genomes=np.array(founders, np.float32))
 
     def continues(self, other: "Algorithm") -> bool:
         """Whether this can carry on from the other's state."""
         return (self.kind, self.population) == (other.kind, other.population)
 
-    def step(self, state: State, now: Moment, score: Score) -> dict[str, float]:
-        """Run one generation on `state`, in place, and return any metrics of its own."""
+    def step(self, state: Any, now: Moment) -> Asking:
+        """Run one generation on `state`, in place: `scores = yield genomes`, as often as it needs.
+
+        It leaves the population in `state.genomes` and its scores in `state.fitness`, and may return its own metrics.
+        """
         raise NotImplementedError
 
-    def forget_scores(self, state: State) -> None:
+    def forget_scores(self, state: Any) -> None:
         """Fitness is about to change its meaning, so drop whatever compares new scores with old."""
 
-    def genomes(self, state: State, now: Moment) -> Genomes:
-        """The latest population, in the order of `state["fitness"]`."""
-        return state["genomes"]
+    def genomes(self, state: Any, now: Moment) -> Genomes:
+        """The latest population, in the order of `state.fitness`."""
+        return state.genomes
 
-    def points(self, state: State, now: Moment) -> Weights:
+    def points(self, state: Any, now: Moment) -> Weights:
         """The latest population as rows of numbers, between which distances are measured."""
         return np.asarray(self.genomes(state, now))
 
-    def favourites(self, state: State, now: Moment, count: int) -> list[Genome]:
+    def favourites(self, state: Any, now: Moment, count: int) -> list[Genome]:
         """The genomes most likely to do well on unseen cases, likeliest first."""
         genomes = self.genomes(state, now)
-        return [genomes[i] for i in np.argsort(-now.combine(state["fitness"]), kind="stable")[:count]]
+        return [genomes[i] for i in np.argsort(-now.combine(state.fitness), kind="stable")[:count]]
 
-    def pack(self, state: State) -> State:
+    def pack(self, state: Any) -> dict[str, Any]:
         """`state` as arrays and JSON values."""
-        return state
+        return state.saved()
 
-    def unpack(self, packed: State, shape: Shape) -> State:
-        return packed
+    def unpack(self, packed: dict[str, Any], shape: Shape, genes: int) -> State:
+        """Raises ValueError if it does not fit."""
+        sizes = {"population": self.population, "parents": 2 * self.population, "genes": genes}
+        return self.state_type.restored(packed, sizes)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from evolution.algorithms.moment import Fitness, Indices
 from evolution.algorithms.selection import Candidates, Pooled, Selected, shuffled
 from evolution.algorithms.tiebreaks import RandomTiebreak, Tiebreak
+from sim.errors import UserError
 from sim.settings import EVOYARD, PAPER, setting
 
 Mask = NDArray[np.bool_]
@@ -71,7 +72,12 @@ class Thinning(Pooled):
         runner_up = np.sort(survived, axis=0)[-2] if len(members) > 1 else np.full(events, -1)
         floors[np.arange(cases) > runner_up[:, None]] = np.nan
         # Pools are in random order, so the first of equal merit is a fair draw.
-        winners = np.where(left, self.tiebreak.merit(candidates)[members], -np.inf).argmax(axis=0)
+        merit = np.asarray(self.tiebreak.merit(candidates))
+        if merit.shape != (population,):
+            raise UserError(
+                f'The tiebreak "{self.tiebreak.kind}" must give {population} numbers, one for each individual.'
+            )
+        winners = np.where(left, merit[members], -np.inf).argmax(axis=0)
         return Thinned(pools[np.arange(events), winners], pools, orders, floors, survived.T, left.T)
 
 

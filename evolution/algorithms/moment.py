@@ -1,16 +1,29 @@
 """Where a run is, and the only source of its randomness."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.cases import Case
+from sim.networks.shapes import Genomes
+
 Fitness = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Combining = Literal["mean", "worst-weighted", "linear"]
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A generation that has ended."""
+
+    genomes: Genomes
+    cases: list[Case]
+    fitness: Fitness  # (individuals, cases)
 
 
 @dataclass(frozen=True)
@@ -20,6 +33,21 @@ class Moment:
     generation: int  # the first is 1
     horizon: int  # the generations over which schedules are spread
     combining: Combining = "mean"
+    memories: dict[str, dict[str, Any]] = field(default_factory=dict)  # what plug-ins keep, by their place
+    look_back: Callable[[], Scored] | None = None
+
+    @property
+    def previous(self) -> Scored | None:
+        """For a plug-in's schedule: the last generation, or None in a run's first."""
+        return self.look_back() if self.look_back else None
+
+    @property
+    def memory(self) -> dict[str, Any]:
+        """For a plug-in's schedule: its own, which checkpoints keep."""
+        return self.memory_of("cases")
+
+    def memory_of(self, place: str) -> dict[str, Any]:
+        return self.memories.setdefault(place, {})
 
     @property
     def progress(self) -> float:

@@ -6,9 +6,9 @@ from math import cos, pi
 import numpy as np
 
 from evolution.algorithms.moment import Moment
-from evolution.plugins import Pluggable
 from sim.cases import Case
 from sim.errors import UserError
+from sim.pluggable import Pluggable
 from sim.settings import EVOYARD, PAPER, Part, setting
 from sim.task import Task
 

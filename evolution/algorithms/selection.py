@@ -1,12 +1,13 @@
 """Choosing parents. All of a generation's selection events happen at once, one to a row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from evolution.algorithms.moment import Fitness, Indices
-from evolution.plugins import Pluggable
 from sim.networks.shapes import Weights
+from sim.pluggable import Pluggable
 from sim.settings import PAPER, Part, setting
 
 MAX_POOL_MEMBERS = 2_000_000  # population x pool size
@@ -19,6 +20,7 @@ class Candidates:
     genomes: Weights  # (individuals, genes)
     fitness: Fitness  # (individuals, cases)
     combined: Fitness  # (individuals,)
+    memory: dict[str, Any] = field(default_factory=dict)  # a plug-in's own, which checkpoints keep
 
 
 @dataclass(frozen=True)

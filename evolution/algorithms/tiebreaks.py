@@ -5,7 +5,7 @@ import numpy as np
 from evolution.algorithms.diversity import mean_distances
 from evolution.algorithms.moment import Fitness
 from evolution.algorithms.selection import Candidates
-from evolution.plugins import Pluggable
+from sim.pluggable import Pluggable
 from sim.settings import Part
 
 

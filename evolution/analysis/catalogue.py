@@ -1,50 +1,73 @@
 """Lists what can be shown of a study."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from evolution.analysis.cohort import Cohort, Memory
-from evolution.analysis.content import Exhibit, Options
-from evolution.analysis.exhibits import champions, claims, comparisons, histories
-from evolution.analysis.exhibits import reference_scores as yardsticks
-from evolution.papers.lander import exhibits as landers
-from evolution.papers.wall import exhibits as walls
+from evolution.analysis.content import Content, Exhibit, Options
+from evolution.analysis.exhibits import champions, claims, comparisons, histories, reference_scores
+from evolution.analysis.papers import paper_module
+from evolution.files import file_stem
 from evolution.studies.store.rows import RunInfo, Status
 from evolution.studies.study import Study
+from sim.errors import UserError
+from sim.pluggable import Absent
 
-Lister = Callable[[Cohort, Options], Iterator[Exhibit]]
 
-
-PAPERS: dict[str, list[Lister]] = {"wall": [walls.exhibits], "lander": [landers.exhibits]}  # what each task adds
+def cohorts_of(study: Study, memory: Memory | None = None) -> list[Cohort]:
+    """One for each task on which some run has a champion."""
+    by_task: dict[str, list[RunInfo]] = {}
+    for run in study.runs():
+        if run.generations and study.kept(run):
+            by_task.setdefault(study.task(run.treatment).label, []).append(run)
+    return [Cohort(study, runs, {} if memory is None else memory) for runs in by_task.values()]
 
 
 def exhibits_of(study: Study, options: Options, memory: Memory | None = None) -> list[Exhibit]:
     """As the study stands now. Pass the same `memory` each time to score only the champions that have changed."""
-    by_task: dict[str, list[RunInfo]] = {}
-    for run in study.runs():
-        if run.generations and study.kept(run):
-            by_task.setdefault(study.settings(run.treatment)["task"]["kind"], []).append(run)
-    listed = []
-    for kind, runs in by_task.items():
-        cohort = Cohort(study, runs, {} if memory is None else memory)
-        for lister in (
-            claims.exhibits,
-            champions.exhibits,
-            comparisons.exhibits,
-            *PAPERS.get(kind, ()),
-            histories.exhibits,
-            yardsticks.exhibits,
-        ):
-            for exhibit in lister(cohort, options):
-                apart = replace(exhibit, key=f"{kind}-{exhibit.key}", title=f"{kind.capitalize()}: {exhibit.title}")
-                listed.append(apart if len(by_task) > 1 else exhibit)
+    if len(cohorts := cohorts_of(study, memory)) == 1:
+        return list(_exhibits(cohorts[0], options))
+    listed, stems = [], [file_stem(cohort.task.label) for cohort in cohorts]
+    for number, (cohort, stem) in enumerate(zip(cohorts, stems, strict=True), 1):
+        label, stem = cohort.task.label, stem + f"-{number}" * (stems.count(stem) > 1)
+        for each in _exhibits(cohort, options):
+            listed.append(
+                replace(each, key=f"{stem}-{each.key}", title=f"{label[:1].upper()}{label[1:]}: {each.title}")
+            )
     return listed
+
+
+def _exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
+    if isinstance(task := cohort.task, Absent):
+        yield Exhibit(
+            "champions", "Champions by treatment", lambda _: Content(f"They cannot be tested. {task.explanation}")
+        )
+        yield from histories.curves(cohort, options)
+        return
+    paper = paper_module(cohort.task, "exhibits")
+    for module in (claims, champions, comparisons, *filter(None, [paper]), histories, reference_scores):
+        yield from module.exhibits(cohort, options)
 
 
 def standing(study: Study) -> str:
     """How far the study has got, in a sentence."""
     runs = study.runs()
     done = sum(run.status is Status.DONE for run in runs)
-    if done == len(runs):
-        return "Its one run is finished." if done == 1 else f"All {done:,} runs are finished."
-    return f"Finished runs: {done:,} of {len(runs):,}. These results are provisional."
+    if done < len(runs):
+        return f"Finished runs: {done:,} of {len(runs):,}. These results are provisional."
+    if missing := _missing_runs(study, runs):
+        return f"Finished runs: {done:,} of the {done + missing:,} that its design plans. This file lacks the rest."
+    return "Its one run is finished." if done == 1 else f"All {done:,} runs are finished."
+
+
+def _missing_runs(study: Study, runs: list[RunInfo]) -> int:
+    """As in a shard. Branches, and treatments that were merged in from another design, have no plan here."""
+    counts, planned = Counter(run.treatment for run in runs), study.plan.replicates
+    if not (short := [name for name in study.treatment_names() if counts[name] < planned]):
+        return 0
+    with suppress(UserError):  # an old design may no longer be valid
+        designed = {repr(variant.treatment.replace(name="-")) for variant in study.design.variants()}
+        short = [name for name in short if repr(study.treatment(name).replace(name="-")) in designed]
+    return sum(planned - counts[name] for name in short)

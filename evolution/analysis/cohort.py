@@ -1,6 +1,5 @@
 """A study's runs on one task, and their champions' scores on the test cases."""
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,6 +9,7 @@ import numpy as np
 
 from evolution.analysis.scoring import score
 from evolution.studies.design.setting_paths import describe
+from evolution.studies.divergence import divergence_notes
 from evolution.studies.finalists import finalist
 from evolution.studies.store.rows import RunInfo, Status
 from evolution.studies.study import Study
@@ -17,7 +17,7 @@ from sim.cases import Case
 from sim.controllers.controller import Controller
 from sim.networks.graph import Graph
 from sim.results import Scores
-from sim.task import FAST, Task
+from sim.task import Task
 from sim.workers import Workers, in_turn
 
 T = TypeVar("T")
@@ -44,21 +44,14 @@ class Family:
 
 
 class Cohort:
-    """Only runs that have a champion count.
-
-    Each champion keeps the world and the robot that it was trained in. But so that scores can be compared, all are
-    tested on the same cases and marked in the same way: that of most treatments.
-    """
+    """Only runs that have a champion count. Each champion keeps its own robot, and all meet one test."""
 
     def __init__(self, study: Study, runs: Sequence[RunInfo], memory: Memory) -> None:
         self.study, self._memory = study, memory
         self.numbers = {name: index for index, name in enumerate(study.treatment_names())}  # they choose the colours
         own = {name: study.task(name) for name in dict.fromkeys(run.treatment for run in runs)}
-        marks = {name: task.marks for name, task in own.items()}
-        usual = Counter(marks.values()).most_common(1)[0][0]
-        self.remarked = [name for name in own if marks[name] != usual]
-        shared = dict(usual, engine=FAST)
-        self.tasks: dict[str, Task] = {name: task.replace(**shared) for name, task in own.items()}
+        self.tasks: dict[str, Task] = {name: study.test_task(name) for name in own}
+        self.trained_otherwise = [name for name in own if own[name].test_settings != self.tasks[name].test_settings]
         self.task = next(iter(self.tasks.values()))
         self.runs = {name: [run for run in runs if run.treatment == name] for name in own}
         self.names = list(own)
@@ -107,7 +100,7 @@ class Cohort:
         self,
         workers: Workers,
         cases: Sequence[Case] | None = None,
-        engine: str = FAST,
+        engine: str | None = None,
         names: Iterable[str] | None = None,
     ) -> dict[str, Scores]:
         """Each treatment's (replicates, cases) scores, on the test cases unless others are given."""
@@ -115,7 +108,7 @@ class Cohort:
 
         def work(entrant: Entrant, portion: Workers) -> Scores:
             champion = entrant.champion
-            return score([replace(champion, task=champion.task.replace(engine=engine))], chosen, portion)
+            return score([champion.on_engine(engine) if engine else champion], chosen, portion)
 
         found = self.measure((hash(chosen), engine), work, workers, names)
         return {name: _stacked(rows) for name, rows in found.items()}
@@ -125,7 +118,7 @@ class Cohort:
         return {name: scores.fitness.mean(axis=1) for name, scores in self.scores(workers, names=names).items()}
 
     def finalist_scores(self, workers: Workers, names: Iterable[str] | None = None) -> dict[str, Scores]:
-        """The wall paper's own measure: each run's finalist on the training cases."""
+        """Each run's finalist on the graded cases."""
 
         def work(run: RunInfo, portion: Workers) -> Scores:
             task = self.tasks[run.treatment]
@@ -136,6 +129,10 @@ class Cohort:
             version = run, self.tasks[run.treatment]
             found[run.treatment].append(self.recall(("finalist", run.id), version, work, run, portion))
         return {name: _stacked(rows) for name, rows in found.items()}
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        return divergence_notes(self.study, (run for runs in self.runs.values() for run in runs))
 
     def last(self, name: str, metric: str) -> np.ndarray:
         """Each replicate's value in its latest generation."""

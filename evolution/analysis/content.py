@@ -4,12 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from math import floor, isnan, log10
-from typing import TYPE_CHECKING
+from typing import Any
 
 from sim.workers import Workers
-
-if TYPE_CHECKING:
-    from evolution.analysis.canvas import Canvas
 
 Cell = str | int | float
 FIGURES = 3  # significant, in what people read. CSV files have them all.
@@ -24,7 +21,7 @@ class Verdict(StrEnum):
 @dataclass(frozen=True)
 class Options:
     reference: bool = False  # also score the champions on the task's reference engine
-    smooth: bool = False  # filter curves over time, as the wall paper's Figure 9 does
+    smooth: bool = False  # filter curves over time
 
 
 @dataclass(frozen=True)
@@ -39,7 +36,7 @@ class Table:
 class Content:
     caption: str
     tables: Sequence[Table] = ()
-    draw: "Callable[[Canvas], None] | None" = None
+    draw: Callable[[Any], None] | None = None  # on a `Canvas`
     height: float = 3.2  # inches, which the figure needs
 
 

@@ -1,7 +1,8 @@
 """A study's analysis as one HTML page that needs nothing else, with its figures and tables also as files."""
 
+import re
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from html import escape
 from io import StringIO
 from pathlib import Path
@@ -49,11 +50,22 @@ def write_report(
         files |= (own := _files(exhibit, content))
         sections.append("\n".join(_section(exhibit, content, own)))
     files[PAGE] = _page(study, state, exhibits, sections).encode()
+    _remove_earlier(folder, keep=files)
     for name, data in files.items():
         with explained(folder):
             (folder / name).parent.mkdir(exist_ok=True)
         save(folder / name, data)
     return folder / PAGE
+
+
+def _remove_earlier(folder: Path, keep: Collection[str]) -> None:
+    """The files that an earlier report's page links to. Anything else in its folders is the user's."""
+    if (folder / PAGE).is_file():
+        with explained(folder):
+            page = (folder / PAGE).read_text(encoding="utf-8", errors="replace")
+            for name in re.findall(rf'<a href="((?:{FIGURES}|{TABLES})/[\w-]+\.(?:svg|pdf|csv))">', page):
+                if name not in keep:
+                    (folder / name).unlink(missing_ok=True)
 
 
 def save(path: Path, data: bytes) -> None:

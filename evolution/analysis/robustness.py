@@ -60,13 +60,16 @@ class Curve:
         return self.task.succeeded(self.outcome).mean(axis=(0, 2))
 
 
-def sweep_of(controller: Controller, case: Case, knob: str, step: int = 0, starts: int = 1) -> KnobSweep:
-    """A trial over a knob's usual range, or over its choices. It overrides whatever `case` does to it from `step`."""
+def sweep_of(
+    controller: Controller, case: Case, knob: str, step: int = 0, starts: int = 1, given: Sequence[float] | None = None
+) -> KnobSweep:
+    """By default, over a knob's usual range or its choices. It overrides whatever `case` does to it from `step`."""
     known = controller.task.knobs[knob]
     low, high = known.usual or (known.low, known.high)
     if knob == "dead_neuron":
         high = hidden_count(controller) - 1
     values = np.arange(low, high + 1) if known.choices else np.linspace(low, high, POINTS).round(6)
+    values = values if given is None else np.array(given, float)
     step = 0 if known.start_only else step
     others = tuple(change for change in case.changes if change.knob != knob or change.step < step)
     return KnobSweep(case.replace(changes=others), knob, tuple(values.tolist()), step, starts)
@@ -75,11 +78,11 @@ def sweep_of(controller: Controller, case: Case, knob: str, step: int = 0, start
 def robustness(
     task: Task, groups: Mapping[str, Sequence[Controller]], trial: KnobSweep, workers: Workers
 ) -> list[Curve]:
-    """One curve for each named group of controllers. All meet the same cases of `task`, and are marked by it."""
+    """One curve for each named group of controllers. All meet `task`'s world, cases and marking."""
     cases = trial.cases(task)
     curves = []
     for (name, controllers), portion in in_turn(groups.items(), workers):
-        marked = [replace(each, task=each.task.replace(**dict(task.marks))) for each in controllers]
+        marked = [replace(each, task=each.task.tested_as(task)) for each in controllers]
         scores = score(marked, cases, portion)
         shape = (len(controllers), len(trial.values), trial.starts)
         curves.append(Curve(name, task, scores.fitness.reshape(shape), scores.outcome.reshape(shape)))

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from scipy import special, stats
 
 from evolution.analysis.bands import CONFIDENCE, Floats
+from evolution.analysis.rank_test import mann_whitney
 
 FEWEST_REPLICATES = 4  # with three a side, no result of Mann and Whitney's test can be significant
 RESAMPLES = 9_999
@@ -68,11 +69,8 @@ def compare(first: str, second: str, a: Floats, b: Floats) -> Comparison:
     plain = Comparison(first, second, (len(a), len(b)), float(a.mean() - b.mean()))
     if not plain.tested:
         return plain
-    u, u_p = stats.mannwhitneyu(a, b, alternative="two-sided")
-    varies = np.ptp(np.r_[a, b]) > 0
-    ranked = replace(
-        plain, interval=bootstrap_interval(a, b), superiority=u / (len(a) * len(b)), u=u, u_p=u_p if varies else 1.0
-    )
+    u, u_p = mann_whitney(a, b)
+    ranked = replace(plain, interval=bootstrap_interval(a, b), superiority=u / (len(a) * len(b)), u=u, u_p=u_p)
     if np.ptp(a) == np.ptp(b) == 0:
         return ranked
     freedom = len(a) + len(b) - 2

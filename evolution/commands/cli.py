@@ -35,6 +35,7 @@ for command in (
     files.export,
     reporting.report,
     evaluating.evaluate,
+    evaluating.convert,
 ):
     cli.command(command.__name__)(command)
 
@@ -56,4 +57,11 @@ def execute(arguments: Sequence[str]) -> None:
         sys.exit(BAD_INPUT)
     except OSError as error:  # such as a full disk behind standard output
         say(str(error))
+        sys.exit(1)
+    except Exception as error:
+        from sim.pluggable import blamed
+
+        if (found := blamed(error)) is error:
+            raise
+        say(str(found))
         sys.exit(1)

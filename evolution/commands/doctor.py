@@ -11,7 +11,7 @@ from rich.filesize import decimal
 from evolution.plugins import installed_plugins
 from evolution.studies.environment import machine
 from sim.errors import UserError
-from sim.lanes.cache import cache_root
+from sim.kernel_cache import cache_root
 from sim.lanes.numbers import VECTOR_BITS, WIDTH
 from sim.task import Task
 from sim.workers import core_count
@@ -27,7 +27,8 @@ def findings() -> Iterator[tuple[str, str]]:
     for kind, member in Task.members().items():
         task = member.model_validate(kind)
         yield f"{kind} on {task.engine}", "ready" if task.compiled() else "compiles when it is first used"
-        yield f"{kind} on {task.reference_engine}", _engine(task.replace(engine=task.reference_engine))
+        if task.reference_engine != task.engine:
+            yield f"{kind} on {task.reference_engine}", _engine(task.replace(engine=task.reference_engine))
     yield "Kernel cache", _cache()
     yield "Dask", "installed" if find_spec("distributed") else 'not installed; the "cluster" extra adds it'
     yield "Plug-ins", ", ".join(installed_plugins()) or "none installed"
@@ -44,5 +45,5 @@ def _engine(task: Task) -> str:
 def _cache() -> str:
     root = cache_root()
     if not os.access(next(folder for folder in (root, *root.absolute().parents) if folder.exists()), os.W_OK):
-        return f"{root} is read-only. Set EVOYARD_CACHE to a folder that you can write to."
+        return f"{root} is read-only, so only what is ready can run. Set EVOYARD_CACHE to a folder of your own."
     return f"{root}, {decimal(sum(file.stat().st_size for file in root.rglob('*') if file.is_file()))}; safe to delete"

@@ -1,64 +1,71 @@
-"""The evaluate command."""
+"""The commands that take controllers."""
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from evolution.commands.display import counted, progress_display
-from evolution.commands.options import Cores, read_assignments, read_pair
+from evolution.commands.display import counted, progress_display, say
+from evolution.commands.options import Cores, Overwrite, Plugins, load_plugins, read_assignments, read_pair, read_value
+from evolution.papers.options import Body, Thrusters, Walls
 from sim.errors import UserError
 
-THRUSTERS = ("left", "main", "right")
+TaskOption = Annotated[
+    str | None, Option("--task", metavar="TASK", help="For neat-python's JSON: its task, as a design would give it.")
+]
+SOURCES = "A shipped controller's name, a controller file, a study, or another program's file."
 
 
 def evaluate(
-    controllers: Annotated[
-        list[str],
-        Argument(
-            metavar="CONTROLLERS",
-            help="A shipped champion's name, heuristic, a controller file, a study, or an authors' population.",
-        ),
-    ],
-    engine: Annotated[str | None, Option(metavar="fast|ode|gymnasium", help="The default is the controller's.")] = None,
-    body: Annotated[str | None, Option(metavar="paper|authors-2022", help="The default is the controller's.")] = None,
-    walls: Annotated[str | None, Option(metavar="M,M,...", help="In metres. The default is the paper's 100.")] = None,
-    jitter: Annotated[int, Option(metavar="N", help="Repeat each wall from N slightly moved starts.")] = 0,
+    controllers: Annotated[list[str], Argument(metavar="CONTROLLERS", help=SOURCES)],
+    engine: Annotated[str | None, Option(metavar="NAME", help="The default is the controller's.")] = None,
+    body: Body = None,
+    walls: Walls = None,
+    jitter: Annotated[int, Option(metavar="N", help="Repeat each case from N slightly moved starts.")] = 0,
     seed: Annotated[int, Option(metavar="N", help="Draws those starts.")] = 0,
     seeds: Annotated[
-        str | None, Option(metavar="FIRST:END", help="Stock LunarLander-v3 episodes. The default is 0:100.")
+        str | None, Option(metavar="FIRST:END", help="Gymnasium's own episodes. The default is 0:100.")
     ] = None,
-    thruster: Annotated[
-        list[str] | None, Option(metavar="left=0.35", help="Scale the left, main or right thruster. Repeatable.")
-    ] = None,
+    thruster: Thrusters = None,
     knob: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="Set any slider of the inspector. Repeatable.")
     ] = None,
     perturbation: Annotated[Path | None, Option(metavar="FILE", help="A perturbation saved by the inspector.")] = None,
     cases: Annotated[
         Literal["validation", "test"] | None,
-        Option(case_sensitive=False, help="Use the fixed cases, and the fitness, of the controller's own task."),
+        Option(case_sensitive=False, help="Those that chose the champion, or those of its test score in Results."),
     ] = None,
+    assignments: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting of the task. Repeatable.")
+    ] = None,
+    task: TaskOption = None,
     workers: Cores = None,
+    plugins: Plugins = None,
 ) -> None:
     """Score controllers, and print a CSV row for each episode."""
-    from evolution.studies.evaluation import Evaluation, Trial, load_controllers
+    from evolution.papers.shorthands import read_walls, thruster_knobs, trial_of
+    from evolution.studies.evaluation import Evaluation, load_controllers
     from evolution.studies.export import write_csv
     from evolution.studies.perturbations import read_case
 
-    trial = Trial(
+    load_plugins(plugins)
+    trial = trial_of(
         engine=engine,
         body=body,
-        walls=None if walls is None else _read_walls(walls),
+        settings=read_assignments(assignments),
+        walls=None if walls is None else read_walls(walls),
         jitter=jitter,
         seed=seed,
         seeds=None if seeds is None else _read_seeds(seeds),
         cases=cases,
-        knobs=read_assignments(knob, "--knob") | _read_thrusters(thruster),
+        knobs=read_assignments(knob, "--knob") | thruster_knobs(read_assignments(thruster, "--thruster")),
         perturbation=read_case(perturbation) if perturbation else None,
     )
-    evaluation = Evaluation([each for source in controllers for each in load_controllers(source)], trial)
+    loaded = [each for source in controllers for each in load_controllers(source, task and read_value(task))]
+    evaluation = Evaluation(loaded, trial)
+    for note in evaluation.notes():
+        say(note)
     episodes = counted(evaluation.episodes, "episode")
     with progress_display() as show:
 
@@ -75,14 +82,20 @@ def evaluate(
         write_csv(sys.stdout, evaluation.header, shown)
 
 
-def _read_walls(text: str) -> list[float]:
-    try:
-        walls = [float(word) for word in text.split(",")]
-    except ValueError:
-        raise UserError(f'--walls is "{text}", but must be heights in metres, as in 0.02,0.05.') from None
-    if wrong := [wall for wall in walls if not 0 <= wall <= 1]:
-        raise UserError(f"--walls has {wrong[0]:g}, but each must be from 0 to 1. They are in metres: 20 mm is 0.02.")
-    return walls
+def convert(
+    controller: Annotated[str, Argument(metavar="CONTROLLER", help=SOURCES)],
+    out: Annotated[Path, Option(metavar="FILE", help="The controller file to create.")],
+    task: TaskOption = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Save one controller, such as a genome that neat-python exported, as a controller file."""
+    from evolution.studies.evaluation import load_controllers
+    from evolution.studies.export import save_controller
+
+    if len(found := load_controllers(controller, task and read_value(task))) > 1:
+        raise UserError(f"{controller} holds {len(found):,} controllers. Save one from the window, or export a study.")
+    save_controller(found[0], out, overwrite)
+    say(f"Saved {out}.")
 
 
 def _read_seeds(text: str) -> range:
@@ -90,10 +103,3 @@ def _read_seeds(text: str) -> range:
     if not 0 <= first < end:
         raise UserError(f'--seeds is "{text}", but FIRST must be at least 0, and END, which is left out, above it.')
     return range(first, end)
-
-
-def _read_thrusters(texts: list[str] | None) -> dict[str, Any]:
-    powers = {name.lower(): power for name, power in read_assignments(texts, "--thruster").items()}
-    if wrong := [name for name in powers if name not in THRUSTERS]:
-        raise UserError(f'--thruster names "{wrong[0]}", but must name one of: {", ".join(THRUSTERS)}.')
-    return {f"thruster_{name}": power for name, power in powers.items()}

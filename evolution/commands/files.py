@@ -35,14 +35,17 @@ def settings() -> None:
 
 def status(study: StudyPath) -> None:
     """List a study's runs, and how far each has got."""
+    from evolution.studies.divergence import divergence_notes
     from evolution.studies.study import Study
 
-    runs = Study(study).runs()
+    runs = (opened := Study(study)).runs()
     width = max((len(run.name) for run in runs), default=0)
     for run in runs:
         print(
             printable(f"{run.name:{width}}  {run.status:9}  {run.generations:,}/{run.target:,}  {run.error}".rstrip())
         )
+    for note in divergence_notes(opened, runs):
+        say(note)
 
 
 def merge(
@@ -50,7 +53,7 @@ def merge(
     out: Annotated[Path, Option(metavar="STUDY", help="The study to create, or to add to.")],
 ) -> None:
     """Pool shards, or a class's studies, in one file."""
-    from evolution.studies.copying import merge_studies
+    from evolution.studies.merging import merge_studies
 
     merged = merge_studies(studies, out)
     say(
@@ -58,6 +61,8 @@ def merge(
     )
     if merged.renumbered:
         say(f"{counted(merged.renumbered, 'run')} from other seeds took the next free replicate numbers.")
+    if merged.missing:
+        say(f"Still missing: {counted(merged.missing, 'run')}. Merge the other shards into it, or resume it.")
 
 
 def copy(

@@ -11,14 +11,14 @@ from sim.errors import UserError
 if TYPE_CHECKING:
     from evolution.studies.design.design import Design
 
-DesignName = Annotated[str, Argument(metavar="DESIGN", help="A preset's name, or a TOML file.")]
+DesignName = Annotated[str, Argument(metavar="DESIGN", help="A preset's name, a TOML file, or a neat-python config.")]
 StudyPath = Annotated[Path, Argument(metavar="STUDY", help="A study file.")]
 Generations = Annotated[int | None, Option(metavar="N", help="The total for each run. It replaces the budget.")]
 Replicates = Annotated[int | None, Option(metavar="N", help="The total for each treatment.")]
 Seed = Annotated[int | None, Option(metavar="N", help="Replaces the design's own.")]
 Assignments = Annotated[
     list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="Change a setting, as in fuzz=1.2 or task.engine=ode. Repeatable."),
+    Option("--set", metavar="KEY=VALUE", help="Change a setting, as in fuzz=1.2 or algorithm=neat. Repeatable."),
 ]
 Cores = Annotated[
     int | None, Option("--workers", metavar="N", min=1, max=1024, help="How many cores to use. The default is all.")
@@ -45,11 +45,15 @@ def read_assignments(texts: list[str] | None, option: str = "--set") -> dict[str
         key, equals, value = (part.strip() for part in text.partition("="))
         if not (key and equals and value):
             raise UserError(f'{option} is "{text}", but must be a name, "=" and a value.')
-        try:
-            assignments[key] = tomllib.loads(f"value = {value}")["value"]
-        except (ValueError, RecursionError):
-            assignments[key] = value
+        assignments[key] = read_value(value)
     return assignments
+
+
+def read_value(text: str) -> Any:
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        return text
 
 
 def read_design(source: str, assignments: list[str] | None, **totals: int | None) -> "Design":

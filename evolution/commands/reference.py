@@ -7,10 +7,11 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from evolution.runs.treatment import PAPER_DEFAULTS, Treatment
+from evolution.runs.treatment import Treatment, usual_treatment
 from evolution.studies.design.design import Design
 from evolution.studies.design.setting_paths import plain, walk
 from sim.settings import Part, Settings, about, valid_range
+from sim.task import Task
 
 INTRODUCTION = """\
 # Settings
@@ -28,15 +29,19 @@ def reference_page() -> str:
 
 def _task_defaults() -> Iterator[str]:
     usual = dict(walk(plain(Treatment())))
-    for kind in PAPER_DEFAULTS:
-        own = walk(plain(Treatment.model_validate({"task": kind})))
+    for kind in Task.members():
+        own = walk(plain(usual_treatment(kind)))
         changed = [
             f"`{path} = {json.dumps(value)}`"
             for path, value in own
             if value != usual.get(path, value) and path.count(".") < 2 and not isinstance(value, dict)
             if not path.startswith("task.")
         ]
-        yield f'With `task = "{kind}"` the defaults are those of its paper: {", ".join(changed)}.\n'
+        if changed:
+            yield f'With `task = "{kind}"` these defaults differ: {", ".join(changed)}.\n'
+        if graph := Task.members()[kind].graph_defaults:
+            listed = ", ".join(f"`{key} = {json.dumps(value)}`" for key, value in graph.items())
+            yield f'With `task = "{kind}"` a graph has {listed}.\n'
 
 
 def _sections(model: type[Settings], parent: str, seen: set[type]) -> Iterator[str]:
@@ -78,7 +83,7 @@ def _table(model: type[Settings]) -> str:
 def _default(field: FieldInfo) -> str:
     if isinstance(field.default, Settings):
         return f'`"{field.default.kind}"`' if isinstance(field.default, Part) else "see below"
-    return f"`{json.dumps(plain(field.default))}`"
+    return "none" if field.default is None else f"`{json.dumps(plain(field.default))}`"
 
 
 def _allowed(field: FieldInfo) -> str:

@@ -25,7 +25,6 @@ from evolution.commands.options import (
     read_design,
     read_pair,
 )
-from sim.errors import UserError
 
 if TYPE_CHECKING:
     from evolution.studies.hosts.progress import Progress
@@ -65,29 +64,23 @@ def resume(
     scheduler: Scheduler = None,
     cancelled: Annotated[bool, Option("--cancelled", help="Also carry on the runs that were cancelled.")] = False,
     plugins: Plugins = None,
+    edited_plugins: Annotated[
+        bool, Option("--edited-plugins", help="Go on even if a plug-in's code has changed.")
+    ] = False,
 ) -> None:
     """Finish a study, or extend it to new totals."""
-    from evolution.studies.creating import extend_study
-    from evolution.studies.environment import changes_since
-    from evolution.studies.hosts.runner import Runner
-    from evolution.studies.hosts.starting import run_to_the_end
+    from evolution.studies.hosts.starting import resume_study
 
     load_plugins(plugins)
-    extend_study(study, generations, replicates)
     with _reporting(study) as report:
-        runner = Runner(study, workers, scheduler, report)
-        unfinished = [run for run in runner.study.runs() if run.generations < run.target]
-        if not scheduler and (changes := changes_since(runner.study, unfinished)):
-            say(f"Note: {'; '.join(changes)}. The runs stay valid, but may not repeat to the last digit.")
-        runner.carry_on()
-        if cancelled:
-            runner.retry()
-        run_to_the_end(runner)
+        resume_study(study, workers, scheduler, report, generations, replicates, cancelled, edited_plugins, say)
 
 
 def branch(
     study: StudyPath,
-    name: Annotated[str, Option(metavar="NEW", help="What to call the branch, which is a new treatment.")],
+    name: Annotated[
+        str | None, Option(metavar="NEW", help="What to call the branch, which is a new treatment.")
+    ] = None,
     treatment: Annotated[str | None, Option(metavar="OLD", help="Which to branch, if there are several.")] = None,
     replicate: Annotated[list[int] | None, Option(metavar="N", help="Branch only this one. Repeatable.")] = None,
     generations: Generations = None,
@@ -97,28 +90,15 @@ def branch(
     plugins: Plugins = None,
 ) -> None:
     """Carry a treatment's runs on from their checkpoints with changed settings."""
-    from evolution.studies.branching import branch_runs
-    from evolution.studies.design.setting_paths import changed
-    from evolution.studies.hosts.runner import Runner
-    from evolution.studies.hosts.starting import run_to_the_end
+    from evolution.studies.branching import choose_runs, proposed_branch
+    from evolution.studies.hosts.starting import run_branch
     from evolution.studies.study import Study
 
     load_plugins(plugins)
-    opened = Study(study)
-    if treatment is None and len(names := opened.treatment_names()) != 1:
-        raise UserError(f"Choose the --treatment to branch: {', '.join(names[:20])}.")
-    old = opened.treatment(treatment or names[0])
-    runs = [
-        run for run in opened.runs() if run.treatment == old.name and run.replicate in (replicate or [run.replicate])
-    ]
-    if missing := set(replicate or []) - {run.replicate for run in runs}:
-        raise UserError(f'"{old.name}" has no replicate {min(missing)}.')
-    total = max((run.target for run in runs), default=1) if generations is None else generations
-    ids = branch_runs(opened, runs, changed(old, {"generations": total, **read_assignments(assignments), "name": name}))
+    runs = choose_runs(opened := Study(study), treatment, replicate)
+    new = proposed_branch(opened, runs, read_assignments(assignments), name, generations)
     with _reporting(study) as report:
-        runner = Runner(study, workers, scheduler, report)
-        runner.pause(run.id for run in opened.runs() if run.id not in ids)
-        run_to_the_end(runner)
+        run_branch(opened, runs, new, workers, scheduler, report)
 
 
 def estimate(
@@ -147,8 +127,10 @@ def estimate(
 @contextmanager
 def _reporting(path: Path) -> Iterator[Callable[["Progress"], None]]:
     """Shows progress and failures as they come, and a summary however the run ends."""
+    from evolution.studies.divergence import divergence_notes
     from evolution.studies.hosts.progress import Phase, in_words
     from evolution.studies.store.rows import Status
+    from evolution.studies.study import Study
 
     ended: list[Progress] = []
     failed: set[int] = set()
@@ -164,7 +146,11 @@ def _reporting(path: Path) -> Iterator[Callable[["Progress"], None]]:
         generations = counted(sum(run.generations for run in progress.runs), "generation")
         left = "" if progress.seconds_left is None else f", {in_words(progress.seconds_left)} left"
         done = f"{progress.count(Status.DONE):,} of {counted(len(progress.runs), 'run')} done"
-        show(progress.phase.capitalize(), progress.share, f"{generations}, {done}{left}")
+        show(
+            progress.phase.capitalize(),
+            progress.share,
+            ", ".join(filter(None, (generations, progress.slow_generation, done + left))),
+        )
 
     try:
         with progress_display() as show:
@@ -173,6 +159,8 @@ def _reporting(path: Path) -> Iterator[Callable[["Progress"], None]]:
         for progress in ended:
             counts = [f"{count:,} {status}" for status in Status if (count := progress.count(status))]
             say(f"Saved {path}: {counted(len(progress.runs), 'run')}, {', '.join(counts) or 'in this shard'}.")
+            for note in divergence_notes(Study(path), progress.runs):
+                say(note)
             if progress.count(Status.WAITING) or failed:
                 say(f"To carry on: evoyard resume {shlex.quote(str(path))}")
     if failed:

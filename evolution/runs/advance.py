@@ -1,5 +1,6 @@
 """The unit of work. However a run is cut into calls, and on however many workers, its history is the same."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
@@ -8,11 +9,13 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from evolution.metrics import Metrics
-from evolution.plugins import require_plugins
 from evolution.runs.champions import Champion
+from evolution.runs.driver import Asker, drive
+from evolution.runs.journal import Journal
 from evolution.runs.run import Run
 from evolution.runs.treatment import Treatment
 from sim.errors import UserError
+from sim.pluggable import blaming_plugins, require_plugins
 from sim.workers import Workers
 
 
@@ -25,6 +28,17 @@ class Until:
 
     generation: int | None = None
     seconds: float = inf
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One run's part in a call."""
+
+    seed: int
+    replicate: int
+    checkpoint: bytes | None
+    until: Until
+    journal: Journal | None = None
 
 
 class Advanced(NamedTuple):
@@ -41,29 +55,42 @@ def advance(
     until: Until | None = None,
     workers: Workers | None = None,
 ) -> Advanced:
-    """Carry a run on from `checkpoint` (None: from its start). At least one generation is run, if any is left."""
+    """Carry a run on from `checkpoint` (None: from its start). At least one generation is run, if any is left.
+
+    It stops early at the treatment's target fitness.
+    """
+    return advance_together(treatment, [Turn(seed, replicate, checkpoint, until or Until())], workers)[0]
+
+
+def advance_together(treatment: Treatment, turns: Sequence[Turn], workers: Workers | None = None) -> list[Advanced]:
+    """Several runs of one treatment, whose episodes fill the engine's lanes together. Each is as it would be alone."""
     require_plugins(treatment)
-    until = until or Until()
-    deadline, budget = monotonic() + until.seconds, treatment.total_generations
-    last = budget if until.generation is None else until.generation
-    records, champions = [], []
     one_blas_thread()
-    if checkpoint is None:
-        run = Run.begin(treatment, seed, replicate, workers)
+    with blaming_plugins():
+        return drive([_advancing(treatment, turn, workers) for turn in turns], workers)
+
+
+def _advancing(treatment: Treatment, turn: Turn, workers: Workers | None) -> Asker[Advanced]:
+    deadline, budget = monotonic() + turn.until.seconds, treatment.total_generations
+    last = budget if turn.until.generation is None else turn.until.generation
+    records, champions, reached = [], [], False
+    if turn.checkpoint is None:
+        run = Run.begin(treatment, turn.seed, turn.replicate, workers)
     else:
-        run = Run.load(treatment, checkpoint, workers)
-        run.totals.seed, run.totals.replicate = seed, replicate  # a branch may have its own
+        run = Run.load(treatment, turn.checkpoint, workers)
+        run.totals.seed, run.totals.replicate = turn.seed, turn.replicate  # a branch may have its own
+    run.journal = turn.journal
     while run.totals.generation < last:
-        record, champion = run.step()
+        record, champion = yield from run.step()
         records.append(record)
         if champion:
             champions.append(champion)
-        if monotonic() >= deadline:
+        if (reached := treatment.has_reached_target(record)) or monotonic() >= deadline:
             break
     checkpoint = run.save()
-    if records and run.totals.generation == last >= budget and not champion:
+    if records and (reached or run.totals.generation == last >= budget) and not champion:
         # After saving, so that a run which is extended later has the records of one that never stopped.
-        champions.append(run.validate())
+        champions.append((yield from run.validate()))
     return Advanced(checkpoint, records, champions)
 
 
@@ -75,7 +102,11 @@ def branch(old: Treatment, new: Treatment, checkpoint: bytes) -> bytes:
     before = Run.load_scored(old, checkpoint)
     if new.shape != old.shape or (new.task.sensors, new.task.actuators) != (old.task.sensors, old.task.actuators):
         raise UserError("A branch must keep the network, sensors and motors, because its genomes fit only those.")
-    run = Run(new, before.totals, before.state)
+    run = Run(new, before.totals)
+    run.state, run.last_cases = before.state, before.last_cases
+    run.memories = {
+        place: memory for place, memory in before.memories.items() if _keeper(old, place) == _keeper(new, place)
+    }
     if new.encoding != old.encoding or run.code.free.tolist() != before.code.free.tolist():
         raise UserError(
             "A branch cannot freeze or free genes, or change their encoding. Start a new run from this one's champion."
@@ -87,6 +118,11 @@ def branch(old: Treatment, new: Treatment, checkpoint: bytes) -> bytes:
         new.algorithm.forget_scores(run.state)
     run.totals.champion = None  # the branch chooses its own
     return run.save()
+
+
+def _keeper(treatment: Treatment, place: str) -> object:
+    """The kind of part whose memory that is. Another kind starts with none."""
+    return getattr(treatment.cases if place == "cases" else getattr(treatment.algorithm, place, None), "kind", None)
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

@@ -6,13 +6,13 @@ import numpy as np
 
 from evolution.algorithms.lexicase import Thinned, Thinning
 from evolution.algorithms.moment import Fitness
-from evolution.algorithms.optimisers.genetic import Genetic
-from evolution.plugins import Absent, require_plugins
+from evolution.algorithms.optimisers.genetic import Genetic, GeneticState
 from evolution.runs.run import Run
 from evolution.runs.treatment import Treatment
 from sim.cases import Case
 from sim.controllers.controller import Controller
 from sim.errors import UserError
+from sim.pluggable import Absent, require_plugins
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,12 @@ class SelectionEvent:
 
 def latest_population(treatment: Treatment, checkpoint: bytes) -> Population:
     run = Run.load_scored(treatment, checkpoint)
-    now, fitness = run.now, run.state["fitness"]
+    now, fitness = run.now, run.state.fitness
     controllers = [
         Controller(f"{treatment.name}, generation {now.generation}, member {i}", run.task, treatment.network, genome)
         for i, genome in enumerate(run.genomes(), 1)
     ]
-    cases = [] if isinstance(treatment.cases, Absent) else treatment.cases.cases(run.task, now)
+    cases = run.last_cases or ([] if isinstance(treatment.cases, Absent) else treatment.cases.cases(run.task, now))
     return Population(now.generation, controllers, cases, fitness, now.combine(fitness))
 
 
@@ -71,10 +71,13 @@ def selection_events(treatment: Treatment, checkpoint: bytes) -> list[SelectionE
         raise UserError(f'"{treatment.name}" does not use lexicase selection, so it has no events to show.')
     require_plugins(treatment)
     run = Run.load_scored(treatment, checkpoint)
+    if run.memories.get("selection"):
+        raise UserError(f'The selection of "{treatment.name}" has a memory, so its events cannot be worked out again.')
     assert isinstance(run.algorithm, Genetic)
+    assert isinstance(run.state, GeneticState)
     thinned = run.algorithm.select(run.state, run.now)
     assert isinstance(thinned, Thinned)
-    return [_event(thinned, event, run.state["fitness"]) for event in range(len(thinned.parents))]
+    return [_event(thinned, event, run.state.fitness) for event in range(len(thinned.parents))]
 
 
 def _event(thinned: Thinned, event: int, fitness: Fitness) -> SelectionEvent:

@@ -1,25 +1,30 @@
 """One run, open in memory: it takes a generation at a time, and is saved as a checkpoint."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Generator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from evolution.algorithms.algorithm import State
 from evolution.algorithms.diversity import Spread, mean_distances
-from evolution.algorithms.moment import Fitness, Moment
+from evolution.algorithms.moment import Moment, Scored
+from evolution.algorithms.state import State
 from evolution.metrics import METRICS, Metrics, Snapshot
 from evolution.runs import checkpoints
 from evolution.runs.champions import Champion
+from evolution.runs.driver import Asker, Request, drive
+from evolution.runs.journal import Journal
 from evolution.runs.treatment import Treatment
 from sim.cases import Case, PreparedCases
 from sim.errors import UserError
 from sim.networks.graph import Graph
-from sim.networks.shapes import Genome, Genomes
+from sim.networks.shapes import Genome, Genomes, Layered
+from sim.pluggable import Absent
 from sim.results import Scores
 from sim.workers import Prefetch, Workers
+
+RUNS_OWN = ("generation", "seconds", "episodes", "steps", "best_fitness", "mean_fitness", "diverged", "stage")
 
 
 @dataclass
@@ -37,8 +42,12 @@ class Totals:
 
 
 class Run:
-    def __init__(self, treatment: Treatment, totals: Totals, state: State, workers: Workers | None = None) -> None:
-        self.treatment, self.totals, self.state, self.workers = treatment, totals, state, workers
+    def __init__(self, treatment: Treatment, totals: Totals, workers: Workers | None = None) -> None:
+        self.treatment, self.totals, self.workers = treatment, totals, workers
+        self.state = State()
+        self.memories: dict[str, dict[str, Any]] = {}  # what plug-ins keep, by their place in the treatment
+        self.last_cases: list[Case] | None = None  # kept only if a plug-in chose them, as it cannot be asked again
+        self.journal: Journal | None = None
         self.algorithm, self.task, self.shape = treatment.algorithm, treatment.task, treatment.shape
         self.horizon = treatment.horizon or treatment.total_generations
         self.code = treatment.code()
@@ -49,19 +58,35 @@ class Run:
 
     @classmethod
     def begin(cls, treatment: Treatment, seed: int, replicate: int, workers: Workers | None = None) -> Self:
-        run = cls(treatment, Totals(seed, replicate), {}, workers)
+        run = cls(treatment, Totals(seed, replicate), workers)
         founders = treatment.start.founders(run.shape, run.algorithm.founders, run.now.rng("founders"))
         run.found(founders, treatment.start.drawn)
         return run
 
     @classmethod
     def load(cls, treatment: Treatment, checkpoint: bytes, workers: Workers | None = None) -> Self:
-        packed = checkpoints.decode(checkpoint)
+        packed, algorithm = checkpoints.decode(checkpoint), treatment.algorithm
+        if isinstance(algorithm, Absent):
+            raise UserError(algorithm.explanation)
         with checkpoints.reporting_damage():
-            run = cls(treatment, Totals(**packed.pop("ledger")), {}, workers)
+            run = cls(treatment, Totals(**packed.pop("ledger")), workers)
             if packed.pop("form") != run.form:
                 raise UserError(f'This checkpoint is not from the algorithm and network of "{treatment.name}".')
-            run.state = run.algorithm.unpack(packed, run.shape)
+            for key in [key for key in packed if key.startswith("memory/")]:
+                _, place, name = key.split("/", 2)
+                run.memories.setdefault(place, {})[name] = packed.pop(key)
+            if cases := packed.pop("last cases", None):
+                run.last_cases = [Case.model_validate(case) for case in cases]
+            version, kind = packed.pop("state version", 1), algorithm.state_type
+            try:
+                packed = packed if version == kind.version else kind.upgraded(packed, version)
+                run.state = algorithm.unpack(packed, run.shape, len(run.code.free))
+            except (ValueError, KeyError) as error:
+                reason = f"its algorithm's state lacks {error}" if isinstance(error, KeyError) else error
+                raise UserError(
+                    f'"{treatment.name}" cannot go on from its checkpoint, because {reason}. Its recorded results are '
+                    "unaffected."
+                ) from None
         return run
 
     @classmethod
@@ -72,7 +97,12 @@ class Run:
         return run
 
     def save(self) -> bytes:
-        return checkpoints.encode(self.algorithm.pack(self.state) | {"ledger": asdict(self.totals), "form": self.form})
+        own: dict[str, Any] = {"ledger": asdict(self.totals), "form": self.form, "state version": self.state.version}
+        for place, memory in self.memories.items():
+            own |= {f"memory/{place}/{name}": value for name, value in memory.items()}
+        if self.last_cases:
+            own["last cases"] = [case.model_dump() for case in self.last_cases]
+        return checkpoints.encode(self.algorithm.pack(self.state) | own)
 
     def found(self, founders: Genomes, as_drawn: bool = False) -> None:
         """Start the algorithm afresh from whole genomes."""
@@ -87,79 +117,141 @@ class Run:
     @property
     def now(self) -> Moment:
         totals = self.totals
-        return Moment(totals.seed, totals.replicate, totals.generation, self.horizon, self.treatment.combine)
+        return Moment(
+            totals.seed, totals.replicate, totals.generation, self.horizon, self.treatment.combine, self.memories
+        )
 
     def genomes(self) -> Genomes:
-        return self.code.weights(self.algorithm.genomes(self.state, self.now))
+        return self._genomes_at(self.now)
+
+    def _genomes_at(self, now: Moment) -> Genomes:
+        return self.code.weights(self.algorithm.genomes(self.state, now))
 
     def favourites(self, count: int) -> Genomes:
         return self.code.weights(self.algorithm.favourites(self.state, self.now, count))
 
-    def step(self) -> tuple[Metrics, Champion | None]:
-        totals, treatment = self.totals, self.treatment
+    def step(self) -> Asker[tuple[Metrics, Champion | None]]:
+        totals, treatment, before = self.totals, self.treatment, self.now
         totals.generation += 1
         now = self.now
         stage = treatment.unlocking.stage(len(self.staged), now, totals.stage, totals.best_fitness)
         if stage != totals.stage:
             totals.stage = stage
             self.algorithm.forget_scores(self.state)
-        cases = self._planned.pop(now.generation, None) or self._course(now)
-        batches: list[Scores] = []
-        spreads: list[Spread] = []
-
-        def score(genomes: Genomes) -> Fitness:
-            # What needs no scores is done beside the episodes, so that the other cores do not wait for it.
-            prefetch: list[Prefetch] = [] if batches else [partial(self._plan_next, now, stage)]
-            if self.algorithm.generational:
-                prefetch.append(lambda: spreads.append(mean_distances(np.asarray(genomes))))
-            batches.append(self._evaluate(self.code.weights(genomes), cases, stage, prefetch))
-            return batches[-1].fitness
-
-        own = self.algorithm.step(self.state, now, score)
-        spread = spreads.pop() if spreads else mean_distances(self.algorithm.points(self.state, now))
-        record = self._measure(now, batches, spread) | own
-        genomes = self.genomes()
-        record |= treatment.start.metrics(self.shape, genomes)
-        for metric in treatment.metrics:
-            snapshot = Snapshot(now.generation, self.task, genomes, cases, self.state["fitness"], self._evaluate)
-            for name, value in metric.measure(snapshot).items():
-                if name in record or name in METRICS:
-                    raise UserError(f'The metric "{metric.kind}" gives "{name}", but that name is already taken.')
-                record[name] = float(value)
+        if self.journal:
+            self.journal.begin_generation(self.training_episodes)
+        cases = self._planned.pop(now.generation, None) or self._choose_cases(now, before)
+        own, batches, spread = yield from self._evolve(now, cases, stage)
+        record = self._measure(now, batches, spread or mean_distances(self.algorithm.points(self.state, now))) | own
+        record |= self._further_metrics(now, cases, record)
+        self._settle_plugins()
         due = treatment.validation.is_due(now.generation, len(self.validation_cases), self.training_episodes)
-        champion = self.validate() if due or totals.champion is None else None
+        champion = (yield from self.validate()) if due or totals.champion is None else None
         assert totals.champion
         record["validation_fitness"], record["success_rate"] = totals.champion
         return record | {"episodes": totals.episodes, "steps": totals.steps}, champion
 
-    def validate(self) -> Champion:
+    def _evolve(
+        self, now: Moment, cases: PreparedCases, stage: int
+    ) -> Asker[tuple[Metrics, list[Scores], Spread | None]]:
+        """The algorithm's generation: its own metrics, every batch of scores, and its spread if that was measured."""
+        batches: list[Scores] = []
+        spreads: list[Spread] = []
+        asking = self.algorithm.step(self.state, now)
+        if self.algorithm.plugin and not isinstance(asking, Generator):
+            raise UserError(f'The step of the algorithm "{self.algorithm.kind}" must ask for scores with yield.')
+        try:
+            genomes = next(asking)
+            while True:
+                # What needs no scores is done beside the episodes, so that the other cores do not wait for it.
+                prefetch: list[Prefetch] = []
+                if not batches and not self.treatment.cases.plugin:
+                    prefetch.append(partial(self._plan_next, now, stage))
+                if self.algorithm.generational:
+                    prefetch.append(partial(_note_spread, genomes, spreads))
+                batches.append((yield from self._ask(self.code.weights(genomes), cases, stage, prefetch)))
+                genomes = asking.send(batches[-1])
+        except StopIteration as ended:
+            own = ended.value or {}
+        if self.algorithm.plugin:
+            own = self._checked_metrics(own, (), f'The algorithm "{self.algorithm.kind}"')
+            self._check_plugin_state(len(cases))
+        return own, batches, spreads.pop() if spreads else None
+
+    def _further_metrics(self, now: Moment, cases: PreparedCases, record: Metrics) -> Metrics:
+        def evaluate(genomes: Genomes, cases: Sequence[Case]) -> Scores:
+            return drive([self._ask(genomes, cases)], self.workers)[0]
+
+        genomes = self.genomes()
+        further = self.treatment.start.metrics(self.shape, genomes)
+        for metric in self.treatment.metrics:
+            memory = now.memory_of(f"metric {metric.kind.replace('/', ' ')}")
+            snapshot = Snapshot(now.generation, self.task, genomes, cases, self.state.fitness, evaluate, memory)
+            taken = {*record, *further, *METRICS}
+            further |= self._checked_metrics(metric.measure(snapshot), taken, f'The metric "{metric.kind}"')
+        return further
+
+    def _checked_metrics(self, given: Metrics, taken: Collection[str], giver: str) -> Metrics:
+        for name in given:
+            if name in taken or name in RUNS_OWN:
+                raise UserError(f'{giver} gives "{name}", but that name is already taken.')
+        return {name: float(value) for name, value in given.items()}
+
+    def _check_plugin_state(self, cases: int) -> None:
+        state, algorithm = self.state, self.algorithm
+        if np.shape(state.fitness) != (algorithm.population, cases):
+            raise UserError(
+                f'The algorithm "{algorithm.kind}" must leave state.fitness with a row for each of its population, '
+                f"{algorithm.population}, and a column for each case."
+            )
+        if algorithm.evolves is Layered and state.genomes is not None:
+            state.genomes = np.asarray(state.genomes, np.float32)
+        vars(state).update(checkpoints.as_restored(state.saved(), f'The algorithm "{algorithm.kind}"'))
+
+    def _settle_plugins(self) -> None:
+        for place, memory in self.memories.items():
+            if memory:
+                kept = dict(sorted((str(name), value) for name, value in memory.items()))
+                self.memories[place] = checkpoints.as_restored(kept, f"The plug-in for {place}")
+
+    def validate(self) -> Asker[Champion]:
         totals, favourites = self.totals, self.favourites(self.treatment.validation.candidates)
-        scores = self._evaluate(favourites, self.validation_cases)
+        scores = yield from self._ask(favourites, self.validation_cases)
         best = int(scores.fitness.mean(axis=1).argmax())
         fitness, rate = float(scores.fitness[best].mean()), float(self.task.succeeded(scores.outcome[best]).mean())
         if leads := totals.champion is None or fitness >= totals.champion[0]:
             totals.champion = fitness, rate
         return Champion(totals.generation, _copy(favourites[best]), fitness, rate, leads)
 
-    def _course(self, now: Moment) -> PreparedCases:
-        return PreparedCases(self.treatment.cases.cases(self.task, now))
+    def _choose_cases(self, now: Moment, before: Moment) -> PreparedCases:
+        if not self.treatment.cases.plugin:
+            self.last_cases = None
+            return PreparedCases(self.treatment.cases.cases(self.task, now))
+        if self.state.fitness is not None and (last := self.last_cases):
+            now = replace(now, look_back=lambda: Scored(self._genomes_at(before), last, self.state.fitness))
+        self.last_cases = self.treatment.cases.cases(self.task, now)
+        return PreparedCases(self.last_cases)
 
     def _plan_next(self, now: Moment, stage: int) -> None:
-        generation = now.generation + 1
-        self._planned[generation] = course = self._course(replace(now, generation=generation))
-        self.staged[stage].lay_out(course)
+        then = replace(now, generation=now.generation + 1)
+        self._planned[then.generation] = cases = PreparedCases(self.treatment.cases.cases(self.task, then))
+        self.staged[stage].open_engine().lay_out(cases)
 
-    def _evaluate(
+    def _ask(
         self, genomes: Genomes, cases: Sequence[Case], stage: int | None = None, prefetch: Sequence[Prefetch] = ()
-    ) -> Scores:
-        task = self.staged[stage] if stage else self.task
-        scores = task.evaluate(self.treatment.network, genomes, cases, self.workers, prefetch)
+    ) -> Asker[Scores]:
+        if not len(genomes) or not cases:
+            raise UserError("There is nothing to evaluate: give at least one controller and one case.")
+        request = Request(self.staged[stage] if stage else self.task, self.treatment.network, genomes, cases, prefetch)
+        if self.journal:
+            self.journal.note(request)
+        scores = yield request
         self.totals.episodes += scores.steps.size
         self.totals.steps += int(scores.steps.sum())
         return scores
 
     def _measure(self, now: Moment, batches: list[Scores], spread: Spread) -> Metrics:
-        combined = now.combine(self.state["fitness"])
+        combined = now.combine(self.state.fitness)
         distances, variance = spread
         self.totals.best_fitness = float(combined.max())
         outcomes = np.concatenate([scores.outcome for scores in batches])
@@ -178,6 +270,10 @@ class Run:
         for name in self.task.extras:
             record[f"mean_{name}"] = float(np.concatenate([scores.extras[name] for scores in batches]).sum()) / episodes
         return record
+
+
+def _note_spread(genomes: Genomes, spreads: list[Spread]) -> None:
+    spreads.append(mean_distances(np.asarray(genomes)))
 
 
 def _copy(genome: Genome) -> Genome:

@@ -1,6 +1,7 @@
 """A treatment is everything that decides a run, apart from its seed and replicate."""
 
-from math import ceil
+from functools import cache
+from math import ceil, inf
 from typing import Any, Self
 
 from pydantic import ModelWrapValidatorHandler, model_validator
@@ -9,37 +10,33 @@ from evolution.algorithms.algorithm import Algorithm, Shape
 from evolution.algorithms.encoding import Code, Encoding
 from evolution.algorithms.moment import Combining
 from evolution.algorithms.optimisers.genetic import Genetic
+from evolution.algorithms.optimisers.neat.config_file import read_config
 from evolution.algorithms.schedules import MAX_CASES, RandomCases, Schedule
 from evolution.algorithms.stages import EqualShares, Unlocking
 from evolution.algorithms.starts.saved import SavedStart
 from evolution.algorithms.starts.start import RandomStart, Start
-from evolution.metrics import Metric
+from evolution.files import named_path, read_text
+from evolution.metrics import Metric, Metrics
 from evolution.runs.champions import Validation
-from sim.networks.shapes import FeedForward, Network
+from sim.controllers.neat_export import task_for
+from sim.errors import UserError
+from sim.networks.shapes import FeedForward, GraphNetwork, Network
+from sim.parsing import parse
+from sim.pluggable import Absent
 from sim.settings import ASSUMED, EVOYARD, PAPER, Part, Settings, setting
 from sim.task import Task
-from sim.tasks.quadruped.task import WallTask
 
+MAX_NAME = 200  # characters
 MAX_GENERATIONS = 10_000_000
 MAX_POPULATION_GENES = 25_000_000  # 100 MB
 MAX_GENERATION_EPISODES = 1_000_000
-
-# Where a task's paper differs from the fields' own defaults, which are the wall paper's.
-PAPER_DEFAULTS: dict[str, dict[str, Any]] = {
-    "lander": {
-        "algorithm": {"kind": "es"},
-        "cases": {"kind": "random", "count": 10},
-        "combine": "worst-weighted",
-        "episodes": 60_000,
-    },
-}
 
 
 class Treatment(Settings):
     """One experimental condition. Whatever is left out is as in the task's paper."""
 
-    name: str = setting("Treatment", min_length=1, max_length=200, source=EVOYARD, help="What results call it.")
-    task: Task = setting(WallTask(), source=PAPER, help="The robot, its world and its fitness.")
+    name: str = setting("Treatment", min_length=1, max_length=MAX_NAME, source=EVOYARD, help="What results call it.")
+    task: Task = setting(Task.usual(), source=PAPER, help="The robot, its world and its fitness.")
     network: Network = setting(FeedForward(), source=PAPER, help="The form of a controller.")
     algorithm: Algorithm = setting(Genetic(), source=PAPER, help="How the population changes.")
     cases: Schedule = setting(RandomCases(), source=PAPER, help="Which cases each generation meets.")
@@ -48,6 +45,11 @@ class Treatment(Settings):
     )
     episodes: int = setting(
         0, ge=0, le=10**12, source=PAPER, help="The budget in training episodes, or 0 if it is in generations."
+    )
+    target_fitness: float | None = setting(
+        None,
+        source=EVOYARD,
+        help="A run stops early once a generation's best fitness reaches this, in the last stage. Empty means never.",
     )
     combine: Combining = setting(
         "mean",
@@ -78,8 +80,12 @@ class Treatment(Settings):
 
     @classmethod
     def _from_mapping(cls, data: dict[str, Any], handler: ModelWrapValidatorHandler[Self]) -> Self:
-        task = _member(Task, data.get("task")) or WallTask
-        defaults = dict(PAPER_DEFAULTS.get(task.name_of_kind, {}))
+        if "neat_config" in data:
+            data = _with_neat_config(data)
+        task = _member(Task, data.get("task")) or type(cls.model_fields["task"].default)
+        defaults = dict(task.treatment_defaults)
+        if str(data.get("target_fitness")).strip().lower() in ("", "none"):
+            data["target_fitness"] = None
         if data.get("generations"):
             defaults["episodes"] = 0
         elif data.get("episodes", defaults.get("episodes")):
@@ -94,7 +100,7 @@ class Treatment(Settings):
         if network and not issubclass(network, algorithm.evolves):
             able = (kind for kind, member in Algorithm.members().items() if issubclass(network, member.evolves))
             defaults["algorithm"] = {"kind": next(able, algorithm.name_of_kind)}
-        defaults["network"] = _default_network(task(), algorithm).model_dump()
+        defaults["network"] = default_network(task, network or algorithm.evolves)
         for key, default in defaults.items():
             data[key] = _over(default, data[key]) if key in data else default
         return super()._from_mapping(data, handler)
@@ -103,8 +109,10 @@ class Treatment(Settings):
     def _parts_work_together(self) -> Self:
         if bool(self.generations) == bool(self.episodes):
             raise ValueError("give the budget in either generations or episodes, and set the other to 0.")
+        if isinstance(self.task, Absent) or isinstance(self.algorithm, Absent):
+            return self  # nothing more can be known, and it cannot run
         for field in ("network", "cases", "start"):
-            if not _suits(type(part := getattr(self, field)), self.task, self.algorithm, self.network):
+            if not suits(type(part := getattr(self, field)), self.task, self.algorithm, self.network):
                 usable = usable_kinds(field, self.task, self.algorithm, self.network)
                 raise ValueError(f'{field} is "{part.kind}", but with the other choices must be: {", ".join(usable)}.')
         shape, population = self.shape, self.algorithm.population
@@ -151,32 +159,47 @@ class Treatment(Settings):
         """Another budget, which schedules stretch to fit. To extend a run, advance it past its budget instead."""
         return self.replace(generations=generations, episodes=0)
 
-    def with_kind(self, field: str, kind: str) -> Self:
-        """One part replaced by another kind at its defaults. Parts that no longer fit return to theirs."""
-        if field == "task":
-            return type(self).model_validate({"name": self.name, "task": kind})
-        data = dict(self) | {field: kind}
-        algorithm = Algorithm.model_validate(data["algorithm"])
-        if field == "algorithm" and not isinstance(self.network, algorithm.evolves):
-            del data["network"]
-        if field == "network" or "network" not in data:
-            del data["encoding"]
-            data["start"] = RandomStart(spread=self.start.spread) if isinstance(self.start, RandomStart) else "random"
-        return type(self).model_validate(data)
+    def has_reached_target(self, metrics: Metrics) -> bool:
+        """`metrics` are one generation's."""
+        if self.target_fitness is None:
+            return False
+        return metrics["best_fitness"] >= self.target_fitness and not metrics.get("stage", inf) < self.task.stages
+
+
+def usual_treatment(task: str) -> Treatment:
+    """What a design gets if it names nothing but the task."""
+    return _usual_treatment(Task.members().get(task) or type(Task.usual()))
+
+
+@cache
+def _usual_treatment(task: type[Task]) -> Treatment:
+    return Treatment.model_validate({"task": task.name_of_kind})
 
 
 def usable_kinds(field: str, task: Task, algorithm: Algorithm, network: Network) -> list[str]:
     """The kinds that a treatment's `field` can take. Any algorithm can be chosen: the network then follows it."""
     family: Any = Treatment.model_fields[field].annotation
-    return [kind for kind, member in family.members().items() if _suits(member, task, algorithm, network)]
+    return [kind for kind, member in family.members().items() if suits(member, task, algorithm, network)]
 
 
-def _suits(member: type[Part], task: Task, algorithm: Algorithm, network: Network) -> bool:
+def suits(member: type[Part], task: Task, algorithm: Algorithm, network: Network) -> bool:
     if issubclass(member, Network):
         return issubclass(member, algorithm.evolves)
     if issubclass(member, Schedule):
         return member.suits(task)
     return member.suits(network) if issubclass(member, Start) else True
+
+
+def _with_neat_config(data: dict[str, Any]) -> dict[str, Any]:
+    """A neat-python config file stands for the settings that it gives. The treatment's own come first."""
+    path = named_path(str(data.pop("neat_config")))
+    try:
+        settings, sizes = read_config(read_text(path), str(path))
+        given = parse(Task, data["task"], "task") if "task" in data else None
+        task = task_for(*sizes, str(path), given, "Give it as neat_config, in a treatment that names its task.")
+    except UserError as error:
+        raise ValueError(str(error)) from None
+    return settings | {key: _over(settings.get(key), value) for key, value in data.items()} | {"task": task}
 
 
 def _member(family: type[Part], value: Any) -> Any:
@@ -194,6 +217,9 @@ def _over(default: Any, value: Any) -> Any:
     return default | table if str(table.get("kind", default["kind"])).strip().lower() == default["kind"] else value
 
 
-def _default_network(task: Task, algorithm: type[Algorithm]) -> Network:
-    network = task.default_network()
-    return network if isinstance(network, algorithm.evolves) else algorithm.evolves()
+def default_network(task: type[Task], wanted: type[Network]) -> dict[str, Any]:
+    """The task's usual network, if it is of the wanted kind or family."""
+    if issubclass(wanted, GraphNetwork):
+        return GraphNetwork(**task.graph_defaults).model_dump()
+    usual = task.model_construct(engine=next(iter(task.engines))).default_network()
+    return (usual if isinstance(usual, wanted) or not wanted.name_of_kind else wanted()).model_dump()

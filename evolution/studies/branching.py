@@ -1,20 +1,53 @@
 """A branch carries runs on from their checkpoints under changed settings, as a new treatment of the same study."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+from typing import Any
 
 from evolution.runs.advance import branch
-from evolution.runs.treatment import Treatment
-from evolution.studies.copying import Packet, read_packet, write_packet
+from evolution.runs.treatment import MAX_GENERATIONS, Treatment
 from evolution.studies.creating import next_run_id, write_treatment
+from evolution.studies.design.changing import changed
 from evolution.studies.design.design import MAX_RUNS
+from evolution.studies.design.naming import renamed
 from evolution.studies.design.setting_paths import plain
 from evolution.studies.environment import check_can_continue
-from evolution.studies.hosts.slices import save_checkpoint
-from evolution.studies.store.database import check_integrity, transaction
+from evolution.studies.packets import Packet, read_packet, write_packet
+from evolution.studies.store.database import check_integrity, writing
 from evolution.studies.store.locking import sole_writer
-from evolution.studies.store.rows import RunInfo, Status
+from evolution.studies.store.rows import RunInfo, Status, write_checkpoint
 from evolution.studies.study import Study
 from sim.errors import UserError
+
+
+def choose_runs(study: Study, treatment: str | None, replicates: Iterable[int] | None) -> list[RunInfo]:
+    """With no `treatment`, the study's only one; and with no `replicates`, all of them."""
+    if treatment is None and len(names := study.treatment_names()) != 1:
+        raise UserError(f"Choose the --treatment to branch: {', '.join(names[:20])}.")
+    name, wanted = study.treatment(treatment or names[0]).name, set(replicates or ())
+    runs = [run for run in study.runs() if run.treatment == name and (not wanted or run.replicate in wanted)]
+    if missing := wanted - {run.replicate for run in runs}:
+        raise UserError(f'"{name}" has no replicate {min(missing)}.')
+    if not runs:
+        raise UserError(f'{study.path} holds no run of "{name}".')
+    return runs
+
+
+def proposed_branch(
+    study: Study,
+    runs: Sequence[RunInfo],
+    changes: Mapping[str, Any] | None = None,
+    name: str | None = None,
+    generations: int | None = None,
+) -> Treatment:
+    """By default it goes on to the runs' own total or, if one has got there, twice as far."""
+    old, taken = study.treatment(runs[0].treatment), study.treatment_names()
+    total, done = max(run.target for run in runs), max(run.generations for run in runs)
+    free = next(free for n in count(1) if (free := f"{old.name[:180]} branch {n}".removesuffix(" 1")) not in taken)
+    new = old.with_generations(total if total > done else min(2 * done, MAX_GENERATIONS)).replace(name=free)
+    given = {key: value for key, value in (("generations", generations), ("name", name)) if value is not None}
+    edited = changed(new, {**(changes or {}), **given})
+    return edited if name or (true := renamed(new, edited)) in taken else edited.replace(name=true)
 
 
 def branch_runs(study: Study, runs: Sequence[RunInfo], new: Treatment) -> list[int]:
@@ -36,12 +69,12 @@ def branch_runs(study: Study, runs: Sequence[RunInfo], new: Treatment) -> list[i
         old = study.treatment(runs[0].treatment)
         new = new.replace(horizon=new.horizon or old.horizon or old.total_generations)
         branches = [_branch(study, run, old, new) for run in runs]
-        with transaction(study.path, write=True) as db:
+        with writing(study.path) as db:
             write_treatment(db, new.name, plain(new), {})
             ids = list(range(first := next_run_id(db), first + len(branches)))
             for run_id, (packet, checkpoint) in zip(ids, branches, strict=True):
                 write_packet(db, packet, run_id, packet.run.replicate)
-                save_checkpoint(db, run_id, checkpoint)
+                write_checkpoint(db, run_id, checkpoint)
     return ids
 
 

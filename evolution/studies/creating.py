@@ -14,8 +14,8 @@ from evolution.files import staged
 from evolution.runs.treatment import MAX_GENERATIONS
 from evolution.studies.design.design import MAX_RUNS, Design
 from evolution.studies.design.setting_paths import plain
-from evolution.studies.environment import check_can_continue, check_same_physics
-from evolution.studies.store.database import check_integrity, first_transaction, transaction
+from evolution.studies.environment import check_can_continue, check_same_physics, check_same_plugins
+from evolution.studies.store.database import check_integrity, first_transaction, writing
 from evolution.studies.store.locking import sole_writer
 from evolution.studies.store.rows import RunInfo, Status, write_run
 from evolution.studies.study import Study
@@ -50,24 +50,31 @@ def new_file(path: Path, overwrite: bool = False) -> Iterator[sqlite3.Connection
         with staged(path) as scratch:
             with first_transaction(scratch, path) as db:
                 yield db
-            Path(f"{path}-journal").unlink(missing_ok=True)  # SQLite would play an earlier file's into this one
+            forget_journal(path)
+
+
+def forget_journal(path: Path) -> None:
+    """SQLite would play an earlier file's journal into the one that takes its place."""
+    Path(f"{path}-journal").unlink(missing_ok=True)
 
 
 def create_study(path: str | Path, design: Design, shard: Shard | None = None, overwrite: bool = False) -> Study:
     shard, variants = shard or Shard(), design.variants()
     with new_file(Path(path), overwrite) as db:
-        write_about(db, "design", plain(design))
+        write_about(db, "design", plain(design.described_truly()))
         write_about(db, "shard", plain(shard))
         for index, variant in enumerate(variants):
             treatment = variant.treatment
             write_treatment(db, treatment.name, plain(treatment), variant.swept)
             for replicate in range(1, design.replicates + 1):
                 if shard.holds(index, len(variants), replicate):
-                    _add_run(db, treatment.name, replicate, design.seed, replicate, treatment.total_generations)
+                    add_run(db, treatment.name, replicate, design.seed, replicate, treatment.total_generations)
     return Study(path)
 
 
-def extend_study(path: str | Path, generations: int | None = None, replicates: int | None = None) -> None:
+def extend_study(
+    path: str | Path, generations: int | None = None, replicates: int | None = None, edited_plugins: bool = False
+) -> None:
     """Set new totals. No run or generation is ever removed, and schedules stay as they were."""
     study = Study(path)
     if generations is not None and not 1 <= generations <= MAX_GENERATIONS:
@@ -78,18 +85,28 @@ def extend_study(path: str | Path, generations: int | None = None, replicates: i
         check_integrity(study.path)
         runs = study.runs()
         if generations:
-            runs = [_with_target(run, generations) for run in runs]
+            runs = [run if _has_reached_target(study, run) else _with_target(run, generations) for run in runs]
         added = [] if replicates is None else _further_replicates(study, runs, replicates, generations)
         for run in runs:
             if generations and run.status is not Status.DONE:
                 check_can_continue(study, run)
         for run in {run.treatment: run for run in runs if added and run.generations}.values():
             check_same_physics(study, run)
-        with transaction(study.path, write=True) as db:
+        if not edited_plugins:
+            check_same_plugins(study, [run for run in runs if added or run.status is not Status.DONE])
+        with writing(study.path) as db:
             for run in runs:
                 write_run(db, run)
             for new in added:
-                _add_run(db, *new)
+                add_run(db, *new)
+
+
+def _has_reached_target(study: Study, run: RunInfo) -> bool:
+    treatment = study.treatment(run.treatment)
+    if treatment.target_fitness is None or run.status is not Status.DONE or not run.generations:
+        return False
+    last = study.history(run, ["best_fitness", "stage"], run.generations - 1)
+    return treatment.has_reached_target({name: values[0] for name, values in last.items()})
 
 
 def _with_target(run: RunInfo, generations: int) -> RunInfo:
@@ -110,10 +127,11 @@ def _further_replicates(
         raise UserError(
             f"replicates is {total:,}, but must be from 1 to {most:,}: a study has at most {MAX_RUNS:,} runs."
         )
-    seed, shard = study.design.seed, parse(Shard, study.about("shard"), str(study.path))
+    seed, shard = study.plan.seed, parse(Shard, study.about("shard"), str(study.path))
     added = []
     for index, (name, group) in enumerate(groups.items()):
-        target = generations or max((run.target for run in group), default=study.treatment(name).total_generations)
+        targets = (run.target for run in group if not _has_reached_target(study, run))
+        target = generations or max(targets, default=study.treatment(name).total_generations)
         numbers, streams = {run.replicate for run in group}, {run.stream for run in group if run.seed == seed}
         for replicate in range(1, total + 1):
             if replicate not in numbers and shard.holds(index, len(groups), replicate):
@@ -126,7 +144,7 @@ def next_run_id(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT coalesce(max(id), 0) + 1 FROM runs").fetchone()[0])
 
 
-def _add_run(db: sqlite3.Connection, treatment: str, replicate: int, seed: int, stream: int, target: int) -> None:
+def add_run(db: sqlite3.Connection, treatment: str, replicate: int, seed: int, stream: int, target: int) -> None:
     run = RunInfo(id=next_run_id(db), treatment=treatment, replicate=replicate, seed=seed, stream=stream, target=target)
     write_run(db, run)
 

@@ -1,25 +1,27 @@
 """Scores saved controllers on chosen cases."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Literal
 
 import numpy as np
 
 import resources
-from evolution.studies.store.database import is_database
+from evolution.studies.design.setting_paths import describe, find, put
+from evolution.studies.store.database import is_study
 from evolution.studies.study import Study
 from sim.cases import Case, Change
 from sim.controllers.controller import Controller
 from sim.controllers.files import read_controllers
 from sim.errors import UserError
 from sim.parsing import parse
+from sim.pluggable import blaming_plugins, require_plugins
 from sim.results import Scores
 from sim.settings import nearest
 from sim.task import Task
-from sim.tasks.lander.heuristic import heuristic
 from sim.workers import Workers
 
 CHAMPIONS = resources.FOLDER / "champions"
@@ -30,18 +32,26 @@ JITTER_SEEDS = (3 * 2**32, 2**34)  # apart from those of training, validation an
 
 
 def champion_names() -> list[str]:
-    return sorted(["heuristic", *(path.stem for path in CHAMPIONS.glob("*.json"))])
+    return sorted([*_built_controllers(), *(path.stem for path in CHAMPIONS.glob("*.json"))])
 
 
-def load_controllers(source: str | Path) -> list[Controller]:
-    """A shipped champion by name, `heuristic`, a controller file, a study's champions, or an authors' population."""
+def _built_controllers() -> dict[str, str]:
+    return {name: maker for task in Task.members().values() for name, maker in task.named_controllers.items()}
+
+
+def load_controllers(source: str | Path, task: Any = None) -> list[Controller]:
+    """A shipped controller by name, a controller file, a study's champions, or another program's file.
+
+    `task`, as in a treatment, is for neat-python's JSON, which names none.
+    """
     if isinstance(source, str) and (name := source.lower()) in champion_names():
-        return [heuristic()] if name == "heuristic" else read_controllers(CHAMPIONS / f"{name}.json")
+        maker = _built_controllers().get(name)
+        return [resolve_name(maker)()] if maker else read_controllers(CHAMPIONS / f"{name}.json")
     if not (path := Path(source)).exists():
         hint = "" if path.suffix else f' The nearest champion is "{nearest(path.name, champion_names())}".'
         raise UserError(f"{source} is neither a shipped champion nor a file.{hint}")
-    if path.suffix != ".study" and not is_database(path):
-        return read_controllers(path)
+    if not is_study(path):
+        return read_controllers(path, None if task is None else parse(Task, task, "task"))
     if not (champions := Study(path).champions()):
         raise UserError(f"{path} has no champion yet, as no run has finished a generation.")
     return champions
@@ -49,21 +59,28 @@ def load_controllers(source: str | Path) -> list[Controller]:
 
 @dataclass(frozen=True)
 class Trial:
-    """What to score on. With nothing chosen, a walker meets the paper's 100 walls and a pilot seeds 0 to 99."""
+    """What to score on. With nothing chosen: a task's stock episodes 0 to 99, or else its default graded cases."""
 
-    engine: str | None = None  # None, here and for the body: the controller's own
-    body: str | None = None
-    walls: Sequence[float] | None = None  # m
+    engine: str | None = None  # None: the controller's own
+    settings: Mapping[str, Any] = field(default_factory=dict)  # of the task, by dotted path
+    along: tuple[str, Sequence[float]] | None = None  # a case for each of these values of a knob
     jitter: int = 0  # starts for each case; 0 is the exact start
     seed: int = 0  # draws those starts
     seeds: Sequence[int] | None = None  # of the task's stock episodes
-    cases: Literal["validation", "test"] | None = None  # the fixed cases of the controller's own task
+    cases: Literal["validation", "test"] | None = None  # those that chose the champion, or those of its test score
     knobs: dict[str, float] = field(default_factory=dict)  # set from the start of every case
     perturbation: Case | None = None  # the one case; or, if others are chosen, changes to each of them
+    spelling: Mapping[str, str] = field(default_factory=dict)  # the options that a knob or a setting was given as
+
+    def task_of(self, controller: Controller) -> Task:
+        return controller.test if self.cases == "test" and controller.test else controller.task
 
     def plan(self, task: Task) -> tuple[Task, list[Case]]:
+        require_plugins(task)
         task, cases = self._starts(task)
         task = self._configured(task)
+        if self.cases:
+            cases = task.test_cases() if self.cases == "test" else task.validation_cases()
         cases = self._jittered(cases) if self.jitter else cases
         knobs = [parse(Change, {"knob": knob, "value": value}, knob) for knob, value in self.knobs.items()]
         if knobs or self.perturbation:
@@ -74,32 +91,41 @@ class Trial:
         return task, cases
 
     def _starts(self, task: Task) -> tuple[Task, list[Case]]:
-        chosen = [name for name in ("walls", "seeds", "cases") if getattr(self, name) is not None]
-        if len(chosen) > 1:
+        knob, values = self.along or ("", None)
+        option = self.spelling.get(knob, knob)
+        given = {option: values, "seeds": self.seeds, "cases": self.cases}
+        if len(chosen := [name for name, value in given.items() if value is not None]) > 1:
             raise UserError(f"Choose {' or '.join(chosen)}, not both.")
         if self.cases:
-            return task, task.test_cases() if self.cases == "test" else task.validation_cases()
-        if self.walls is not None:
-            _require(task, "walls", "wall_height" in task.knobs)
-            changes = [[{"knob": "wall_height", "value": wall}] for wall in _counted(self.walls, "walls")]
-            return task, [parse(Case, {"changes": change}, "walls") for change in changes]
+            if self.cases not in ("validation", "test"):
+                raise UserError(f'cases is "{self.cases}", but must be "validation" or "test".')
+            return task, []
+        if values is not None:
+            _require(task, option, knob in task.knobs)
+            changes = [[{"knob": knob, "value": value}] for value in _counted(values, option)]
+            return task, [parse(Case, {"changes": change}, option) for change in changes]
         if self.perturbation and not chosen:
             return task, [self.perturbation]
-        if stock := getattr(task, "stock", None):
+        if stock := task.stock():
             seeds = _counted(DEFAULT_SEEDS if self.seeds is None else self.seeds, "seeds")
-            return stock(), [parse(Case, {"seed": seed}, "seeds") for seed in seeds]
+            return stock, [parse(Case, {"seed": seed}, "seeds") for seed in seeds]
         _require(task, "seeds", not chosen)
         return task, Task.model_validate(task.kind).graded_cases()
 
     def _configured(self, task: Task) -> Task:
         table: dict[str, Any] = task.model_dump() | ({"engine": self.engine} if self.engine else {})
-        if self.body:
-            _require(task, "body", "body" in table)
-            table["body"]["variant"] = self.body
         if self.jitter:
-            _require(task, "jitter", "jitter_distance" in table)
-            del table["jitter_distance"], table["jitter_angle"]  # so that it means the same for every controller
-        return parse(Task, table, f"The {task.kind} task")
+            _require(task, "jitter", bool(task.jitter_settings))
+            usual = type(task).model_fields  # so that it means the same for every controller
+            table |= {name: usual[name].default for name in task.jitter_settings}
+        for key, value in self.settings.items():
+            path = find(table, key.removeprefix("task."))
+            _require(task, self.spelling.get(key, key), path is not None)
+            put(table, str(path), value)
+        new = parse(Task, table, f"The {task.kind} task")
+        if (len(new.sensors), len(new.actuators)) != (len(task.sensors), len(task.actuators)):
+            raise UserError("Those settings would give the controller other sensors or motors than it was made for.")
+        return new
 
     def _jittered(self, cases: list[Case]) -> list[Case]:
         if not 0 <= self.jitter <= (most := MAX_CASES // len(cases)):
@@ -132,7 +158,8 @@ class Evaluation:
     """Making one checks everything. Its rows come by controller and then by case, as they are scored."""
 
     def __init__(self, controllers: Sequence[Controller], trial: Trial) -> None:
-        self.controllers = controllers
+        self.controllers = controllers = [replace(each, task=trial.task_of(each)) for each in controllers]
+        self._trial = trial
         self._plans = {task: trial.plan(task) for task in dict.fromkeys(each.task for each in controllers)}
         self.tasks = [task for task, _ in self._plans.values()]
         for task in self.tasks:
@@ -141,12 +168,27 @@ class Evaluation:
         self._knobs = list(dict.fromkeys(knob for case in cases for knob in case.at_start()))
         self._extras = list(dict.fromkeys(name for task in self.tasks for name in task.extras))
         self.header = ["controller", "case", "fitness", "outcome", "steps", *self._extras, "seed", *self._knobs]
-        self.episodes = sum(len(self._plans[each.task][1]) for each in controllers)
+        self.case_counts = [len(self._plans[each.task][1]) for each in controllers]
+        self.episodes = sum(self.case_counts)
+
+    def notes(self) -> list[str]:
+        """Where a controller's own world makes its episodes other than the stock ones."""
+        notes = []
+        trial = self._trial
+        for own, (task, _) in self._plans.items():
+            if own.stock() and not (trial.cases or trial.along or (trial.perturbation and trial.seeds is None)):
+                fields = type(task).model_fields
+                kept = {k: v for k, v in own if k in task.knobs and dict(task)[k] == v != fields[k].default}
+                if kept := {name: value for name, value in kept.items() if name not in trial.knobs}:
+                    undo = " ".join(f"--set {name}={fields[name].default:g}" for name in kept)
+                    notes.append(f"These episodes keep the controller's own {describe(kept)}. For stock ones: {undo}")
+        return list(dict.fromkeys(notes))
 
     def rows(self, cores: int | None = None, watch: Callable[[float], None] | None = None) -> Iterator[list[Any]]:
         """`watch` is given the share that is done."""
         done = size = 0
-        with Workers(cores, watch and (lambda share: watch((done + share * size) / self.episodes))) as workers:
+        report = watch and (lambda share: watch((done + share * size) / self.episodes))
+        with Workers(cores, report) as workers, blaming_plugins():
             for task in self.tasks:
                 task.prepare(workers)
             for (own, network), alike in groupby(self.controllers, lambda each: (each.task, each.network)):

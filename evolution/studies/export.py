@@ -13,6 +13,7 @@ from evolution.files import explained, file_stem, staged, write_text
 from evolution.studies.store.columns import Column
 from evolution.studies.store.rows import RunInfo
 from evolution.studies.study import Study
+from sim.controllers.controller import Controller
 from sim.controllers.files import controller_to_json
 from sim.errors import UserError
 
@@ -79,6 +80,12 @@ def export_study(study: Study, folder: Path, overwrite: bool = False) -> None:
         if champion := study.champion(run):
             path = champions / f"{stems[run.treatment]}-replicate-{run.replicate:02}.json"
             write_text(path, controller_to_json(champion))
+
+
+def save_controller(controller: Controller, path: str | Path, overwrite: bool = False) -> None:
+    if not overwrite and Path(path).exists():
+        raise UserError(f"{path} already exists. Choose another name, or ask to overwrite it.")
+    write_text(Path(path), controller_to_json(controller))
 
 
 def _generation_rows(study: Study, runs: list[RunInfo], metrics: list[str]) -> Iterator[tuple[Any, ...]]:

@@ -10,11 +10,12 @@ from sim.cases import Case
 from sim.parsing import parse
 
 
-def read_case(path: Path) -> Case:
+def read_case(path: str | Path) -> Case:
     """Whether it suits a task is for `task.check` to say."""
-    return parse(Case, read_document(path), str(path))
+    return parse(Case, read_document(Path(path)), str(path))
 
 
-def save_case(case: Case, path: Path) -> None:
+def save_case(case: Case, path: str | Path) -> None:
+    path = Path(path)
     as_json = path.suffix.lower() == ".json"
     write_text(path, case.model_dump_json(indent=1) + "\n" if as_json else tomli_w.dumps(plain(case)))

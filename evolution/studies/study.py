@@ -8,17 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from evolution.plugins import loaded_plugins
 from evolution.runs.treatment import Treatment
+from evolution.studies.common_test import common_tests
 from evolution.studies.design.design import Design
 from evolution.studies.store import columns
 from evolution.studies.store.columns import Columns
-from evolution.studies.store.database import Damaged, reporting_damage, transaction, unpack
+from evolution.studies.store.database import Damaged, reporting_damage, unpack
 from evolution.studies.store.locking import has_writer
+from evolution.studies.store.migrations import upgraded_design, upgraded_treatment
+from evolution.studies.store.reading import read
 from evolution.studies.store.rows import JsonTable, Kept, RunInfo, Status, decode_genome, read_runs
 from sim.controllers.controller import Controller
 from sim.errors import UserError
 from sim.parsing import parse
+from sim.pluggable import loaded_plugins
 from sim.task import Task
 
 Run = RunInfo | int  # a run, or its id
@@ -34,9 +37,9 @@ class Study:
                 f"{self.path} is a folder, not a study." if self.path.is_dir() else f"{path} does not exist."
             )
         self._settings: dict[str, dict[str, Any]] = {}
-        self._treatments: dict[tuple[str, int], Treatment] = {}
-        with transaction(self.path) as db:
-            self._design: dict[str, Any] = self._about(db, "design")
+        self._treatments: dict[tuple[str, object], Treatment] = {}
+        self._tests: tuple[object, dict[str, Task]] = None, {}  # with what they were worked out from
+        self._design = self.about("design")
 
     @property
     def title(self) -> str:
@@ -49,21 +52,26 @@ class Study:
     @property
     def design(self) -> Design:
         """As the study was created. Extending, branching and merging change its runs, and not this."""
-        return Design.from_table(self._design, str(self.path))
+        return Design.from_table(upgraded_design(self._design), str(self.path))
+
+    @property
+    def plan(self) -> Design:
+        """The design's seed and replicates, without its treatments."""
+        own = {key: self._design[key] for key in ("seed", "replicates") if key in self._design}
+        return parse(Design, own, str(self.path))
 
     def about(self, key: str) -> dict[str, Any]:
-        with transaction(self.path) as db:
-            return self._about(db, key)
+        rows = self._rows("SELECT value FROM about WHERE key = ?", key)
+        return self._table(rows[0][0]) if rows else {}
 
     def being_written(self) -> bool:
         return has_writer(self.path)
 
     def treatment_names(self) -> list[str]:
-        with transaction(self.path) as db:
-            return [str(name) for (name,) in db.execute("SELECT name FROM treatments ORDER BY rowid")]
+        return [str(name) for (name,) in self._rows("SELECT name FROM treatments ORDER BY rowid")]
 
     def settings(self, treatment: str) -> dict[str, Any]:
-        """A treatment as plain data, with every default filled in."""
+        """A treatment as plain data, just as it was stored, with every default filled in."""
         if treatment not in self._settings:
             self._settings[treatment] = self._treatment_table("settings", treatment)
         return self._settings[treatment]
@@ -73,28 +81,39 @@ class Study:
         return self._treatment_table("swept", treatment)
 
     def treatment(self, name: str) -> Treatment:
-        key = name, len(loaded_plugins())  # one that was read without its plug-in holds a placeholder
+        key = name, loaded_plugins()  # one that was read without its plug-in holds a placeholder
         if key not in self._treatments:
-            self._treatments[key] = parse(Treatment, self.settings(name), f'{self.path}: treatment "{name}"')
+            table = upgraded_treatment(self.settings(name))
+            self._treatments[key] = parse(Treatment, table, f'{self.path}: treatment "{name}"')
         return self._treatments[key]
 
     def task(self, treatment: str) -> Task:
         return self.treatment(treatment).task
 
+    def test_task(self, treatment: str) -> Task:
+        """The treatment's robot in the test that the study's treatments share."""
+        source = self.treatment_names(), loaded_plugins()
+        if self._tests[0] != source:
+            self._tests = source, common_tests({name: self.task(name) for name in source[0]})
+        return self._tests[1][treatment]
+
     def runs(self) -> list[RunInfo]:
         """As they stand now, by treatment and then by replicate."""
-        with transaction(self.path) as db:
+
+        def in_order(db: sqlite3.Connection) -> list[RunInfo]:
             runs = read_runs(db)
             order = {name: i for i, (name,) in enumerate(db.execute("SELECT name FROM treatments ORDER BY rowid"))}
             if any(run.treatment not in order for run in runs):
                 raise Damaged
+            return sorted(runs, key=lambda run: (order[run.treatment], run.replicate))
+
+        runs = read(self.path, in_order)
         if any(run.status is Status.RUNNING for run in runs) and not self.being_written():
-            runs = [run.changed(status=Status.WAITING) if run.status is Status.RUNNING else run for run in runs]
-        return sorted(runs, key=lambda run: (order[run.treatment], run.replicate))
+            return [run.changed(status=Status.WAITING) if run.status is Status.RUNNING else run for run in runs]
+        return runs
 
     def metric_names(self, run: Run) -> list[str]:
-        with transaction(self.path) as db:
-            return list(columns.names(db, _id(run)))
+        return read(self.path, lambda db: list(columns.names(db, _id(run))))
 
     def history(self, run: Run, metrics: Iterable[str] | None = None, start: int = 0) -> Columns:
         """The generations after the first `start`: "generation", then each of `metrics` (None: all).
@@ -102,21 +121,24 @@ class Study:
         To follow a run, pass the number of generations already read. NaN stands where a metric was not measured.
         "seconds" is the run's time on the clock so far, and is the only one that differs between two equal runs.
         """
-        with transaction(self.path) as db:
+        wanted = None if metrics is None else list(metrics)
+
+        def stored(db: sqlite3.Connection) -> Columns:
             info = self._run(db, run)
             chunks = db.execute("SELECT count(*) FROM metrics WHERE run = ? AND name = 'episodes'", (info.id,))
             if chunks.fetchone()[0] != ceil(info.generations / columns.CHUNK):
                 raise Damaged
-            names = columns.names(db, info.id) if metrics is None else metrics
-            read = {name: columns.read(db, info.id, name, start, info.generations) for name in names}
-        read.pop("generation", None)
-        return {"generation": np.arange(start + 1, info.generations + 1, dtype=float)} | read
+            names = [n for n in (columns.names(db, info.id) if wanted is None else wanted) if n != "generation"]
+            found = {name: columns.read(db, info.id, name, start, info.generations) for name in names}
+            return {"generation": np.arange(start + 1, info.generations + 1, dtype=float)} | found
+
+        return read(self.path, stored)
 
     def kept(self, run: Run) -> list[Kept]:
         """The generations that have a champion, in order."""
         query = f"SELECT {', '.join(Kept.model_fields)} FROM champions WHERE run = ? ORDER BY generation"
-        with transaction(self.path) as db:
-            return [Kept(**dict(zip(Kept.model_fields, row, strict=True))) for row in db.execute(query, (_id(run),))]
+        with reporting_damage(self.path):
+            return [Kept(**dict(zip(Kept.model_fields, row, strict=True))) for row in self._rows(query, _id(run))]
 
     def champion(self, run: Run, generation: int | None = None) -> Controller | None:
         """The run's best so far on its validation cases; or the best of the kept generation nearest to `generation`.
@@ -125,17 +147,15 @@ class Study:
         """
         order = "leads DESC, generation DESC" if generation is None else "abs(generation - :near), generation"
         query = f"SELECT generation, genome FROM champions WHERE run = :run ORDER BY {order} LIMIT 1"
-        with transaction(self.path) as db:
-            info = self._run(db, run)
-            row = db.execute(query, {"run": info.id, "near": generation and int(generation)}).fetchone()
+        values = {"run": _id(run), "near": generation and int(generation)}
+        info, row = read(self.path, lambda db: (self._run(db, run), db.execute(query, values).fetchone()))
         if row is None:
             return None
         task, network = self.task(info.treatment), self.treatment(info.treatment).network
         with reporting_damage(self.path):
             genome = decode_genome(row[1], task, network)
-        return Controller(
-            info.name if generation is None else f"{info.name}, generation {row[0]}", task, network, genome
-        )
+        name = info.name if generation is None else f"{info.name}, generation {row[0]}"
+        return Controller(name, task, network, genome, self.test_task(info.treatment))
 
     def champions(self) -> list[Controller]:
         """The champion of each run that has one."""
@@ -143,33 +163,38 @@ class Study:
 
     def checkpoint(self, run: Run) -> bytes | None:
         """The latest. None if the run has not started, or the study is a compact copy."""
-        with transaction(self.path) as db:
-            row = db.execute("SELECT data FROM checkpoints WHERE run = ?", (_id(run),)).fetchone()
-            return unpack(row[0]) if row else None
+        rows = self._rows("SELECT data FROM checkpoints WHERE run = ?", _id(run))
+        with reporting_damage(self.path):
+            return unpack(rows[0][0]) if rows else None
 
     def has_checkpoint(self, run: Run) -> bool:
-        with transaction(self.path) as db:
-            return bool(db.execute("SELECT 1 FROM checkpoints WHERE run = ?", (_id(run),)).fetchone())
+        return bool(self._rows("SELECT 1 FROM checkpoints WHERE run = ?", _id(run)))
+
+    def journals(self) -> dict[int, bytes]:
+        """By run: the scores of a generation that was stopped before its end."""
+        with reporting_damage(self.path):
+            return {-run: unpack(data) for run, data in self._rows("SELECT run, data FROM checkpoints WHERE run < 0")}
 
     def environments(self, run: Run) -> dict[int, dict[str, Any]]:
         """The physics, libraries and CPU that made the run, by the first generation that each made."""
-        with transaction(self.path) as db:
-            rows = db.execute("SELECT first, versions FROM environments WHERE run = ? ORDER BY first", (_id(run),))
-            return {first: JsonTable.validate_json(versions) for first, versions in rows}
+        rows = self._rows("SELECT first, versions FROM environments WHERE run = ? ORDER BY first", _id(run))
+        return {first: self._table(versions) for first, versions in rows}
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        return read(self.path, lambda db: db.execute(query, values).fetchall())
+
+    def _table(self, text: str) -> dict[str, Any]:
+        with reporting_damage(self.path):
+            return JsonTable.validate_json(text)
 
     def _run(self, db: sqlite3.Connection, run: Run) -> RunInfo:
         if not (found := read_runs(db, _id(run))):
             raise UserError(f"{self.path} has no run {_id(run)}.")
         return found[0]
 
-    def _about(self, db: sqlite3.Connection, key: str) -> dict[str, Any]:
-        row = db.execute("SELECT value FROM about WHERE key = ?", (key,)).fetchone()
-        return JsonTable.validate_json(row[0]) if row else {}
-
     def _treatment_table(self, column: str, name: str) -> dict[str, Any]:
-        with transaction(self.path) as db:
-            if row := db.execute(f"SELECT {column} FROM treatments WHERE name = ?", (name,)).fetchone():
-                return JsonTable.validate_json(row[0])
+        if rows := self._rows(f"SELECT {column} FROM treatments WHERE name = ?", name):
+            return self._table(rows[0][0])
         names = ", ".join(f'"{known}"' for known in self.treatment_names()[:20])
         raise UserError(f'{self.path} has no treatment "{name}". It has {names}.')
 

@@ -1,6 +1,6 @@
 """A controller is a genome together with the network and task that give it meaning."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sim.networks.shapes import Genome, Network
 from sim.task import Task
@@ -12,3 +12,7 @@ class Controller:
     task: Task
     network: Network
     genome: Genome
+    test: Task | None = None  # its robot in the test that its study's treatments share; None means its own task
+
+    def on_engine(self, engine: str) -> "Controller":
+        return self if self.task.engine == engine else replace(self, task=self.task.replace(engine=engine))

@@ -1,30 +1,25 @@
-"""Controller files: Evoyard's own JSON, and the populations that the quadruped authors' simulator saves."""
+"""Controller files: Evoyard's own JSON, and other programs' files."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from pkgutil import resolve_name
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from sim.controllers.controller import Controller
+from sim.controllers.neat_export import is_neat_export, read_neat_export
 from sim.errors import UserError
 from sim.networks.graph import Graph
-from sim.networks.shapes import FeedForward, Layered, Network
+from sim.networks.shapes import GraphNetwork, Layered, Network
 from sim.parsing import parse
 from sim.settings import Settings
 from sim.task import Task
-from sim.tasks.quadruped.body import Body
-from sim.tasks.quadruped.task import WallTask
 
 FORMAT, VERSION = "evoyard-controller", 1
 MAX_BYTES = 64 * 2**20
 LARGEST_WEIGHT = 3.4028235e38  # the shortest form of the largest float32
-
-# In the authors' genomes, 19 input slots and then 12 hidden nodes each feed 12 nodes. The rest is unused.
-AUTHORS_LOCI = 396
-AUTHORS_ROWS = [row for row in range(19 + 12) if row not in (4, 5, 6)]
 
 
 class ControllerFile(Settings):
@@ -35,6 +30,19 @@ class ControllerFile(Settings):
     network: Network
     weights: tuple[Annotated[float, Field(ge=-LARGEST_WEIGHT, le=LARGEST_WEIGHT)], ...] | None = None
     graph: Graph | None = None
+    test: dict[str, Any] = {}  # the task's settings that were otherwise in its study's test
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_activation(cls, data: Any) -> Any:
+        """A graph's activation may be given with the network, with the graph, or alike with both."""
+        if not (isinstance(data, dict) and isinstance(graph := data.get("graph"), dict)):
+            return data
+        network = {"kind": network} if isinstance(network := data.get("network"), str) else network
+        if not isinstance(network, dict) or (given := (network | graph).get("activation")) is None:
+            return data
+        both = {"activation": given.strip().lower() if isinstance(given, str) else given}
+        return data | {"network": both | network, "graph": both | graph}
 
     @model_validator(mode="after")
     def _genome_fits(self) -> Self:
@@ -43,8 +51,14 @@ class ControllerFile(Settings):
             genes, given = self.network.genes(inputs, outputs), len(self.weights or ())
             if given != genes or self.graph:
                 raise ValueError(f"this network needs {genes:,} weights and no graph, but has {given:,} weights.")
-        elif not self.graph or self.graph.inputs != inputs or len(self.graph.biases) < outputs:
-            raise ValueError(f"this network needs a graph with {inputs} inputs and at least {outputs} nodes.")
+        elif not self.graph or self.weights:
+            raise ValueError(
+                f"this network needs a graph with {inputs} inputs and at least {outputs} nodes, and no weights."
+            )
+        elif isinstance(self.network, GraphNetwork):
+            self.network.check(self.graph, inputs, outputs)
+            if not self.network.recurrent:
+                self.graph.feed_forward_order()
         return self
 
 
@@ -55,25 +69,37 @@ def controller_to_json(controller: Controller) -> str:
         {"graph": genome.model_dump()} if isinstance(genome, Graph) else {"weights": [float(str(w)) for w in genome]}
     )
     parts = {"task": controller.task.model_dump(), "network": controller.network.model_dump()}
+    if controller.test and controller.test != controller.task:
+        own = parts["task"]
+        parts["test"] = {name: value for name, value in controller.test.model_dump().items() if value != own.get(name)}
     content = {"format": FORMAT, "version": VERSION, "name": controller.name, **parts, **genes}
     return "{\n" + ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in content.items()) + "\n}\n"
 
 
-def controller_from_json(text: str, where: str = "") -> Controller:
+def controller_from_json(text: str, where: str = "", task: Task | None = None) -> Controller:
+    """`task` is for a file that names none."""
     try:
         content = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise UserError(f"{where or 'The controller'} is not valid JSON: {error}.") from None
+    if is_neat_export(content):
+        return read_neat_export(content, where, task)
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise UserError(f'{where or "This"} is not a controller file: its "format" must be "{FORMAT}".')
     if isinstance(content.get("version"), int) and content["version"] > VERSION:
         raise UserError(f"{where or 'This controller'} was saved by a newer Evoyard. Update Evoyard to open it.")
     file = parse(ControllerFile, content, where)
-    return Controller(file.name, file.task, file.network, file.graph or np.array(file.weights or (), np.float32))
+    test = None
+    if file.test:
+        test = parse(Task, file.task.model_dump() | file.test, f"{where}: test")
+        if (test.label, test.sensors, test.actuators) != (file.task.label, file.task.sensors, file.task.actuators):
+            raise UserError(f"{where}: its test has other sensors or motors than its task.")
+    genome = file.graph or np.array(file.weights or (), np.float32)
+    return Controller(file.name, file.task, file.network, genome, test)
 
 
-def read_controllers(path: Path) -> list[Controller]:
-    """The one controller in a controller file, or every member of an authors' population."""
+def read_controllers(path: Path, task: Task | None = None) -> list[Controller]:
+    """The one controller in a controller file, or every member of a population that a task can read."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise UserError(f"{path} is larger than the {MAX_BYTES >> 20} MB that a controller file may be.")
@@ -82,24 +108,7 @@ def read_controllers(path: Path) -> list[Controller]:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text, so it is not a controller file or a population.") from None
-    return [controller_from_json(text, str(path))] if text.lstrip().startswith("{") else _read_population(text, path)
-
-
-def _read_population(text: str, path: Path) -> list[Controller]:
-    loci = [_hex_float(word, path, number) for number, line in enumerate(text.splitlines(), 1) for word in line.split()]
-    if not loci or len(loci) % AUTHORS_LOCI:
-        raise UserError(f"{path} holds {len(loci):,} numbers, but a population has {AUTHORS_LOCI} for each genome.")
-    genomes = np.array(loci, np.float32).reshape(-1, AUTHORS_LOCI // 12, 12)[:, AUTHORS_ROWS]
-    task = WallTask(body=Body(variant="authors-2022"))
-    return [Controller(f"{path.stem} {i}", task, FeedForward(), genome.ravel()) for i, genome in enumerate(genomes)]
-
-
-def _hex_float(word: str, path: Path, line: int) -> float:
-    # float.fromhex would read the decimal 0.5 as 0.3125, so the 0x is required.
-    with suppress(ValueError, OverflowError):
-        if "0x" in word.lower() and abs(value := float.fromhex(word)) <= LARGEST_WEIGHT:
-            return value
-    raise UserError(
-        f"{path}, line {line}: {word!r:.40} is not a hex float such as 0x1.8p+1, "
-        "so this is neither a controller file nor a population from the authors' simulator."
-    )
+    if text.lstrip().startswith("{"):
+        return [controller_from_json(text, str(path), task)]
+    reader = next(kind.population_reader for kind in Task.members().values() if kind.population_reader)
+    return resolve_name(reader)(text, path)

@@ -6,11 +6,13 @@ from typing import Any, TypeVar
 from numba import config, njit
 from numba.core.caching import InTreeCacheLocator
 
-from sim.lanes.cache import kernel_folder
+from sim.errors import UserError
+from sim.kernel_cache import KernelSet
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _INNER = {**_OPTIONS, "no_cpython_wrapper": True}  # wrappers for Python double the time to compile
+_sets: dict[Any, KernelSet] = {}  # by entry
 
 
 def kernel(function: Function) -> Function:
@@ -28,18 +30,41 @@ def template(function: Function) -> Function:
     return njit(inline="always", **_INNER)(function)
 
 
-def entry(function: Function) -> Function:
-    """Called from Python, and kept in the cache with everything that it calls."""
-    usual = config.CACHE_LOCATOR_CLASSES
-    config.CACHE_LOCATOR_CLASSES = f"{__name__}.{KernelLocator.__name__}"
-    try:
-        return njit(cache=True, **_OPTIONS)(function)
-    finally:
-        config.CACHE_LOCATOR_CLASSES = usual
+def entry(kernels: KernelSet | None = None) -> Callable[[Function], Function]:
+    """Called from Python, and kept in the set's cache with everything that it calls. Call `kernels.ensure` first."""
+
+    def compiled(function: Function) -> Function:
+        if kernels is None:
+            return njit(**_OPTIONS)(function)
+        _sets[function] = kernels
+        usual = config.CACHE_LOCATOR_CLASSES
+        config.CACHE_LOCATOR_CLASSES = f"{__name__}.{KernelLocator.__name__}"
+        try:
+            return njit(cache=True, **_OPTIONS)(function)
+        finally:
+            config.CACHE_LOCATOR_CLASSES = usual
+
+    return compiled
 
 
 class KernelLocator(InTreeCacheLocator):
+    """Only the process that compiles a set writes to its folder, so a whole one may be read-only."""
+
     def __init__(self, py_func: Any, py_file: str) -> None:
         super().__init__(py_func, py_file)
-        top, _, rest = py_func.__module__.partition(".")
-        self._cache_path = str(kernel_folder(rest.split(".")[1] if top == "sim" else "lanes"))
+        self.kernels = _sets[py_func]
+
+    @classmethod
+    def from_function(cls, py_func: Any, py_file: str) -> Any:
+        return cls(py_func, py_file) if py_func in _sets else None
+
+    def get_cache_path(self) -> str:
+        return str(self.kernels.folder)
+
+    def get_source_stamp(self) -> str:
+        return self.kernels.digest
+
+    def ensure_cache_path(self) -> None:
+        """Numba calls this once it has compiled something. Such code must not be run."""
+        if not self.kernels.being_compiled_here:
+            raise UserError(f"The kernels in {self.kernels.folder} went missing while they loaded. Start again.")

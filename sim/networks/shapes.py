@@ -18,6 +18,7 @@ Weights = NDArray[np.float32]
 Genome = Weights | Graph
 Genomes = Weights | Sequence[Genome]  # a (controllers, genes) array, or any sequence of genomes
 Activation = Literal["tanh", "relu", "sigmoid", "identity"]
+Choice = Literal["none", "largest", "sampled"]  # how a task picks one of the outputs, if it does
 Sizes = tuple[Annotated[int, Field(ge=1, le=MAX_UNITS)], ...]
 
 
@@ -49,6 +50,11 @@ class Layer:
 
 class Network(Part):
     """The form of a controller."""
+
+    @property
+    def feeds_back(self) -> bool:
+        """Whether what its units pass on comes back to them."""
+        return False
 
 
 class Layered(Network):
@@ -122,6 +128,10 @@ class Rnn(Recurrent, kind="rnn", title="RNN"):
         help="What each unit does to its sum. The paper has relu, but at its weights' size that loop overflows.",
     )
 
+    @property
+    def feeds_back(self) -> bool:
+        return True
+
 
 class Lstm(Recurrent, kind="lstm", title="LSTM"):
     """Long short-term memory layers (Akinci and Philippides 2019)."""
@@ -130,6 +140,31 @@ class Lstm(Recurrent, kind="lstm", title="LSTM"):
 
 
 class GraphNetwork(Network, kind="graph", title="NEAT graph"):
-    """A recurrent network whose shape evolves. Its genome is a `Graph`."""
+    """A network whose shape evolves. Its genome is a `Graph`."""
 
-    activation: GraphActivation = setting("relu", source=PAPER, help="What each node does to its sum.")
+    activation: GraphActivation = setting(
+        "relu", source=PAPER, help="What each node does to its sum. The functions are neat-python's."
+    )
+    recurrent: bool = setting(
+        True, source=PAPER, help="Links may form loops, and each takes a step. Otherwise the graph is feed-forward."
+    )
+    precision: Literal["double", "single"] = setting(
+        "double",
+        source=EVOYARD,
+        advanced=True,
+        help="When saturated outputs tie: in double precision, as in neat-python, or far sooner, in single.",
+    )
+
+    @property
+    def feeds_back(self) -> bool:
+        return self.recurrent
+
+    def check(self, graph: Graph, inputs: int, outputs: int) -> None:
+        """Raise ValueError if the graph is not one of this network's."""
+        if graph.inputs != inputs or len(graph.biases) < outputs:
+            raise ValueError(f"this network needs a graph with {inputs} inputs and at least {outputs} nodes.")
+        if graph.activation != self.activation:
+            raise ValueError(
+                f'the network\'s activation is "{self.activation}", but the graph\'s is "{graph.activation}". '
+                "Make them the same, or leave one out."
+            )

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import pytest
 
 import main
-from evolution import plugins
+from evolution.studies.hosts.slices import treatment_of
 from evolution.studies.study import Study
+from sim import pluggable
 from sim.settings import Part
 from tests.evolution import tiny
 
@@ -29,7 +30,8 @@ def unload(monkeypatch):
     before = {family: family.members() for family in Part.__subclasses__()}
 
     def unload():
-        monkeypatch.setattr(plugins, "_loaded", {})
+        monkeypatch.setattr(pluggable, "_installed", {})
+        treatment_of.cache_clear()
         for family, kinds in before.items():
             family.kinds = dict(kinds)
 

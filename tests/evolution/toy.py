@@ -3,6 +3,7 @@
 import numpy as np
 
 from sim.cases import Case, Knob
+from sim.engine import Engine
 from sim.networks.graph import Graph
 from sim.networks.shapes import Linear
 from sim.results import Scores
@@ -14,7 +15,7 @@ TARGET = 0.5
 class Toy(Task):
     """It is the only member of its own registry, so that other tests never meet it."""
 
-    reference_engine = "fast"
+    engines = {"fast": f"{__name__}:ToyEngine"}
     outcomes = (Outcome("near", success=True), Outcome("far"), Outcome("diverged"))
     extras = ("bonus",)
     success_label = "Hit rate"
@@ -45,11 +46,16 @@ class Toy(Task):
     def validation_cases(self):
         return [Case.of(1, shift=0.05), Case.of(2, shift=0.15)]
 
-    def evaluate(self, network, genomes, cases, workers=None, prefetch=()):
+
+class ToyEngine(Engine):
+    holds_gil = False
+
+    def run(self, episodes, workers, prefetch):
         """Each stage after the first adds 100."""
-        targets = TARGET + np.array([case.at_start()["shift"] for case in cases])
-        error = np.array([((values(genome)[:, None] - targets) ** 2).mean(axis=0) for genome in genomes])
-        bonus = np.full(error.shape, 100.0 * (self.unlocked - 1))
+        targets = TARGET + np.array([case.at_start()["shift"] for case in episodes.cases])
+        errors = np.array([((values(genome)[:, None] - targets) ** 2).mean(axis=0) for genome in episodes.genomes])
+        error = errors[episodes.genome, episodes.case]
+        bonus = np.full(error.shape, 100.0 * (self.task.unlocked - 1))
         return Scores(bonus - error, (error > 0.1).astype(int), np.full(error.shape, 7), {"bonus": bonus})
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from typing import Any, Generic, TypeVar
 
 from app.kit.forms.fields import Field, fields_of
 from app.kit.forms.typed import from_text, sweep_from_text
-from evolution.runs.treatment import Treatment, usable_kinds
-from evolution.studies.design.setting_paths import find, plain
+from evolution.runs.treatment import Treatment, usable_kinds, usual_treatment
+from evolution.studies.design.changing import with_kind
+from evolution.studies.design.naming import renamed
+from evolution.studies.design.setting_paths import find, plain, value_at
 from evolution.studies.design.sweeps import Sweep
 from sim.errors import UserError
 from sim.parsing import parse
@@ -98,13 +99,15 @@ class TreatmentDraft(Draft[Treatment]):
         if field.path in BUDGETS and value:
             self._forget(BUDGETS[field.path])
             self._pending[BUDGETS[field.path]] = 0
-        if field.is_part and not field.depth:
-            with suppress(ValueError):  # then it stays pending, with the reason
-                self.settings = self.settings.with_kind(field.path, value)
-                value = plain(getattr(self.settings, field.path))
+        if field.is_part and not any(key.isdigit() for key in field.path.split(".")):
+            with suppress(UserError):  # then it stays pending, with the reason
+                self.settings = self._named_truly(with_kind(self.settings, field.path, value), self.settings)
+                value = plain(value_at(self.settings, field.path))
                 for edits in (self.typed, self._mistakes, self._pending):  # other parts may have been replaced too
                     edits.clear()
+        before = self.settings
         super().choose(field, value)
+        self.settings = self._named_truly(self.settings, before)
         if field.is_part:
             self._drop_orphaned_sweeps()
 
@@ -128,6 +131,12 @@ class TreatmentDraft(Draft[Treatment]):
         elif field.is_part:
             self._drop_orphaned_sweeps()
 
+    def _named_truly(self, new: Treatment, old: Treatment) -> Treatment:
+        if (name := renamed(old, new)) == new.name:
+            return new
+        self.typed.pop("name", None)
+        return new.replace(name=name)
+
     def _drop_orphaned_sweeps(self) -> None:
         paths = {field.path for field in self._fields()}
         self.sweeps = {path: sweep for path, sweep in self.sweeps.items() if path in paths}
@@ -141,17 +150,12 @@ class TreatmentDraft(Draft[Treatment]):
 
     def _fields(self) -> Iterator[Field]:
         now = self.settings
-        for field in fields_of(now, _defaults(now.task.kind)):
+        for field in fields_of(now, usual_treatment(now.task.kind)):
             if field.is_part and not field.depth and "." not in field.path:
                 usable = usable_kinds(field.path, now.task, now.algorithm, now.network)
                 default = field.default if field.default in usable else usable[0]
                 field = replace(field, choices={kind: field.choices[kind] for kind in usable}, default=default)
             yield field
-
-
-@cache
-def _defaults(task: str) -> Treatment:
-    return Treatment.model_validate({"task": task})
 
 
 def _put(data: Any, path: str, value: Any) -> None:

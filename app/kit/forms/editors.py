@@ -1,14 +1,15 @@
 """The widget that edits each type of field. None takes the mouse wheel, which scrolls the form."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QCompleter, QLineEdit, QWidget
 
 from app.kit.forms.fields import Field
 from app.kit.forms.typed import to_text
+from app.kit.theme import theme
 from app.kit.widgets import column, configured, menu_text
 
 Edited = Callable[[Any], object]
@@ -51,9 +52,18 @@ class Choice(QComboBox):
 class Text(QLineEdit):
     """Numbers are typed too: a spin box would round them."""
 
-    def __init__(self, edited: Edited) -> None:
+    def __init__(self, edited: Edited, suggestions: Sequence[str] = ()) -> None:
         super().__init__()
         self.textEdited.connect(edited)
+        if suggestions:
+            self.setCompleter(completer := QCompleter(list(suggestions), self))
+            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+            completer.setFilterMode(Qt.MatchFlag.MatchContains)
+            completer.activated.connect(edited)
+            listing = self.addAction(theme.icon("down", theme.colours.muted), QLineEdit.ActionPosition.TrailingPosition)
+            listing.setText("List the choices")
+            listing.triggered.connect(lambda: completer.setCompletionPrefix(""))
+            listing.triggered.connect(lambda: completer.complete())
 
     def show_field(self, field: Field) -> None:
         self.show_text(to_text(field.value))
@@ -91,4 +101,5 @@ class Ticks(QWidget):
 def editor_for(field: Field, chosen: Edited, typed: Edited) -> Choice | Text | Tick | Ticks:
     if field.choices:
         return Ticks(chosen, field.choices) if field.is_list else Choice(chosen)
-    return Tick(chosen) if field.type is bool else Text(typed)
+    suggest = field.about.suggestions
+    return Tick(chosen) if field.type is bool else Text(typed, suggest() if suggest else ())

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from evolution.plugins import Absent
 from evolution.studies.design.setting_paths import plain
+from sim.pluggable import Absent
 from sim.settings import About, Part, Settings, about, valid_range
 
 
@@ -36,6 +36,16 @@ class Field:
     @property
     def is_list(self) -> bool:
         return get_origin(self.type) is tuple
+
+    @property
+    def is_optional(self) -> bool:
+        return type(None) in get_args(self.type)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it, or each of its items, is a whole number."""
+        item = get_args(self.type)[0] if self.is_list else self.type
+        return (get_args(item)[0] if get_origin(item) is Annotated else item) is int
 
     @property
     def is_part(self) -> bool:

@@ -3,18 +3,20 @@
 import json
 import re
 from contextlib import suppress
+from math import inf
 from typing import Annotated, Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from app.kit.forms.fields import Field
+from app.kit.numbers import read_number
 from evolution.studies.design.sweeps import Sweep
 from sim.errors import UserError
+from sim.settings import bounds
 
-THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 RANGE = re.compile(r"(?:from\s+)?(\S+)\s+to\s+(\S+?)(?:,?\s+(?:step|by)\s+(\S+))?", re.IGNORECASE)
-# "1,000" or "1,5, 2,5": commas that may be inside numbers and not between them.
-AMBIGUOUS_COMMAS = re.compile(r"\d,0\d(?![\d.]*\.)|\d,\d.*, |, .*\d,\d")
+# With no other separator: one comma between two digits, or three digits after one, may be inside a number.
+DOUBTFUL = {True: re.compile(r"\d,0\d|^\d{1,3}(,\d{3})+$"), False: re.compile(r"\d,0\d(?![\d.]*\.)|^-?\d+,\d+$")}
 
 
 def to_text(value: Any) -> str:
@@ -28,7 +30,7 @@ def from_text(field: Field, text: str) -> Any:
     text = text.strip().replace("−", "-")
     if field.is_list:
         return checked(field, _items(field, text))
-    return checked(field, _item(text.replace(",", "") if field.type is int and THOUSANDS.fullmatch(text) else text))
+    return checked(field, None if field.is_optional and text.lower() in ("", "none") else _item(field, text))
 
 
 def checked(field: Field, value: Any) -> Any:
@@ -42,7 +44,7 @@ def checked(field: Field, value: Any) -> Any:
         adapter: TypeAdapter[Any] = TypeAdapter(limited, config={"allow_inf_nan": False})
         return adapter.dump_python(adapter.validate_python(value), mode="json")
     except ValidationError as error:
-        wanted = {int: "a whole number", float: "a number"}.get(field.type)
+        wanted = {int: "a whole number", float: "a number", float | None: "a number, or empty"}.get(field.type)
         rule = f"must be {wanted}" if wanted else "should " + error.errors()[0]["msg"].partition(" should ")[2]
         limits = f", {field.valid_range}" if field.valid_range else ""
         raise UserError(f"{field.label} is {to_text(value)[:40] or 'empty'}, but {rule}{limits}.") from None
@@ -58,8 +60,8 @@ def sweep_from_text(field: Field, text: str) -> dict[str, Any]:
     """The `values` or the `range` of a sweep."""
     text = text.strip().replace("−", "-")
     if span := RANGE.fullmatch(text):
-        ends = {"first": checked(field, _item(span[1])), "last": checked(field, _item(span[2]))}
-        return {"range": ends | {"step": _item(span[3] or "1")}}
+        ends = {"first": checked(field, _item(field, span[1])), "last": checked(field, _item(field, span[2]))}
+        return {"range": ends | {"step": _item(field, span[3] or "1")}}
     if not (values := _items(field, text)):
         raise UserError(f"{field.label} needs some values to sweep over, as in 1, 2, 5 or 1 to 2 step 0.25.")
     return {"values": [checked(field, [v] if field.is_list and not isinstance(v, list) else v) for v in values]}
@@ -75,13 +77,14 @@ def _items(field: Field, text: str) -> list[Any]:
     if "[" in text or "{" in text:
         with suppress(ValueError, RecursionError):
             return json.loads(f"[{text}]")
-    if AMBIGUOUS_COMMAS.search(text):
-        raise UserError(f"{field.label}: use commas only between values, and write numbers as 1000 or 1.5.")
-    return [_item(item.strip()) for item in text.split(",") if item.strip()]
+    separator = next((mark for mark in (";", ", ") if mark in text), ",")
+    if separator == "," and DOUBTFUL[field.is_whole].search(text):
+        raise UserError(f"{field.label}: {text[:40]} could be one number or several. Part values with semicolons.")
+    return [_item(field, item.strip(" ,")) for item in text.split(separator) if item.strip(" ,")]
 
 
-def _item(text: str) -> Any:
-    for number in (int, float):
-        with suppress(ValueError):
-            return number(text)
-    return text
+def _item(field: Field, text: str) -> Any:
+    limits = bounds(field.declared)
+    low, high = limits.get("ge", limits.get("gt", -inf)), limits.get("le", limits.get("lt", inf))
+    number = None if field.type is str else read_number(text, field.is_whole, low, high)
+    return text if number is None else number

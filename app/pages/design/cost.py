@@ -1,6 +1,6 @@
 """Says how many runs a design has, and measures what they will cost, a moment after the last edit."""
 
-from PySide6.QtCore import QLocale, QTimer
+from PySide6.QtCore import QLocale, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -17,6 +17,8 @@ CAVEAT = "Timed on this machine's first generations. Episodes change length as c
 
 
 class Cost(QWidget):
+    checked = Signal(Design)
+
     def __init__(self) -> None:
         super().__init__()
         self.runs, self.note = label(role="heading", wrap=True), label(role="muted", wrap=True)
@@ -53,11 +55,12 @@ class Cost(QWidget):
         try:
             if self._plan:
                 table = self._plan.table()
-                self.jobs.submit(lambda _: parse(Design, table), self._measure)
+                self.jobs.submit(lambda _: parse(Design, table).described_truly(), self._measure)
         except UserError as error:
             self._refuse(str(error))
 
     def _measure(self, design: Design) -> None:
+        self.checked.emit(design)
         runs = counted(design.run_count, "run")
         factors = f"{counted(design.treatment_count, 'treatment')} × {counted(design.replicates, 'replicate')}"
         if self._measured and self._measured[0] == design:

@@ -68,6 +68,7 @@ class DesignPage(QWidget):
         self.setLayout(column(header, (row(self._side, (column(picker, (self.form, 1)), 1)), 1), margin=12))
 
         self.form.edited.connect(self._refresh)
+        self.cost.checked.connect(lambda design: self.about.setText(design.description))
         self.list.currentRowChanged.connect(self._show_treatment)
         theme.changed.connect(self._build_side)
 
@@ -84,8 +85,8 @@ class DesignPage(QWidget):
             return True
 
     def show_design(self, design: Design) -> None:
-        self.plan, self._kept = Plan(design), design
-        self.about.setText(design.description)
+        self.plan, self._kept = Plan(design), design.described_truly()
+        self.about.setText(self._kept.description)
         self._select(self.plan.treatments[0])
         self._build_side()
 

@@ -2,17 +2,17 @@
 
 from functools import cache
 
+from evolution.papers import PAPERS
 from evolution.runs.treatment import Treatment
 from evolution.studies.design.design import Design
 
-PRESETS = {"Quadruped": "wall-baselines", "Lander": "lander-paper"}
 CUSTOM = "Custom"
 
 
 @cache
 def paper_treatments() -> dict[str, Treatment]:
     """By what a list calls each."""
-    designs = {task: Design.load(preset) for task, preset in PRESETS.items()}
+    designs = {paper.subject: Design.load(paper.treatments) for paper in PAPERS}
     return {f"{task}: {each.name}": each for task, design in designs.items() for each in design.treatments}
 
 

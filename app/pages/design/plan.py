@@ -30,7 +30,7 @@ class Plan:
         }
 
     def design(self) -> Design:
-        return parse(Design, self.table())
+        return parse(Design, self.table()).described_truly()
 
     def add(self, like: TreatmentDraft) -> TreatmentDraft:
         """A treatment of the same task as `like`, as in the task's paper."""

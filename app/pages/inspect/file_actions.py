@@ -13,14 +13,15 @@ from PySide6.QtGui import QImage
 
 from app.kit import dialogs
 from app.kit.notice import Notice
-from app.pages.watch.questions import pick_controller
-from app.replay.traces import save_traces
+from app.kit.picking import pick_controller
 from app.replay.video import FORMATS, FRAME_RATE, save_video
 from app.replay.viewport import Viewport
-from evolution.files import file_stem, staged, write_text
+from evolution.analysis.traces import save_traces
+from evolution.files import file_stem, staged
+from evolution.studies.export import save_controller
 from evolution.studies.perturbations import read_case, save_case
 from sim.controllers.controller import Controller
-from sim.controllers.files import controller_to_json, read_controllers
+from sim.controllers.files import read_controllers
 from sim.errors import UserError
 from sim.workers import Workers
 
@@ -59,11 +60,11 @@ class ReplayFiles(QObject):
 
     def save_traces(self) -> None:
         if episode := self.inspection.episode:
-            self._save("traces", ".csv", lambda path, _: save_traces(episode, path))
+            self._save("traces", ".csv", lambda path, _: save_traces(episode.controller.task, episode.replay, path))
 
     def save_controller(self) -> None:
         if controller := self.inspection.controller:
-            self._save("controller", ".json", lambda path, _: write_text(path, controller_to_json(controller)))
+            self._save("controller", ".json", lambda path, _: save_controller(controller, path, overwrite=True))
 
     def save_perturbation(self) -> None:
         case = self.inspection.case

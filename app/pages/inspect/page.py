@@ -10,7 +10,7 @@ from app.kit.docks import Dock, split
 from app.kit.notice import Notice
 from app.kit.widgets import GAP, button, column, empty_state, menu_text, named, panel, row
 from app.pages.inspect.file_actions import ReplayFiles
-from app.pages.inspect.panels import make_panels
+from app.pages.inspect.panels.tabs import make_panels
 from app.pages.inspect.perturbing import PerturbPanel
 from app.pages.inspect.toolbar import Toolbar
 from app.replay.inspection import Inspection

@@ -12,7 +12,6 @@ from app.pages.inspect.file_actions import ReplayFiles
 from app.replay.manual_control import ManualControl
 from app.replay.task_views import view_of
 from evolution.studies.evaluation import champion_names, load_controllers
-from sim.task import FAST
 
 
 class Toolbar(QWidget):
@@ -85,16 +84,19 @@ class Toolbar(QWidget):
         task = controller.task
         self.title.setText(f"{controller.name} · {controller.network.title}")
         self.engine.clear()
-        self.engine.addItems([FAST, task.reference_engine])
+        self.engine.addItems(list(task.engines))
         self.engine.setCurrentText(task.engine)
+        self.commands["With the other engine"].setEnabled(len(task.engines) > 1)
         self.fly.setVisible(view_of(task).cockpit is not None)
 
     def _offer_champions(self) -> None:
         assert self.inspection.controller
         self.champions.clear()
         for name in champion_names():
-            if (champion := load_controllers(name)[0]).task.kind == self.inspection.controller.task.kind:
+            if (champion := load_controllers(name)[0]).task.label == self.inspection.controller.task.label:
                 self.champions.addAction(menu_text(name), partial(self.inspection.compare, champion))
+        if self.champions.isEmpty():
+            self.champions.addAction("None ships for this task").setEnabled(False)
 
     def _enable(self) -> None:
         self.save.setEnabled(self.inspection.episode is not None)

@@ -147,7 +147,7 @@ class ResultsPage(QWidget):
 
     def _choose(self) -> None:
         if self.listing:
-            self._say("BusyBar it out…")
+            self._say("Working it out…")
             self._catch_up.start(CATCH_UP_MS)  # this choice may have cut a look at the study short
             self.sheet.verticalScrollBar().setValue(0)
             self._show_exhibit() if self.listing.options == self._options() else self._relist()

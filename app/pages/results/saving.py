@@ -39,7 +39,9 @@ def save_report(parent: QWidget, notice: Notice, study: Path, options: Options, 
 
     if not (folder := dialogs.ask_for_folder(parent, "Choose the report's folder")):
         return
-    question = "This folder already has a report, figures or tables. Replace the files that have the same names?"
+    question = (
+        "This folder already has a report, figures or tables. Replace that report, and any files of the same names?"
+    )
     if (replacing := bool(taken(folder))) and not dialogs.confirm(parent, question, "Replace"):
         return
 

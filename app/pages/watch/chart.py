@@ -12,7 +12,7 @@ from app.kit.forms.editors import Choice
 from app.kit.plotting import Plot, pen
 from app.kit.theme import theme
 from app.kit.widgets import column, label, plain, row
-from app.pages.watch.curves import CHARTS, NAMES, Chart, Curves
+from app.pages.watch.curves import SHARED_CHARTS, Chart, Curves, task_charts
 from app.pages.watch.feed import Reading
 from evolution.metrics import describe_metric
 from sim.task import Task
@@ -79,7 +79,7 @@ class LiveChart(QWidget):
         self._singly = reading.view.singly
         points = sum(c.each.size if self._singly else c.x.size for c in drawn.values())
         bold, step = points <= BOLD_POINTS, min(1 + points // MOST_POINTS, LONGEST_STEP)
-        stages = reading.stages if chart[0] in ("best_fitness", "mean_fitness", "mean_stage_1") else {}
+        stages = reading.stages if chart[0] in ("best_fitness", "mean_fitness", *(c[0] for c in task_charts())) else {}
         if (look := (chart, list(drawn), reading.view.axis, self._singly, bold, stages, theme.dark)) != self._look:
             self._look, self._drawn = look, {}
             colours = {key: theme.series(reading.treatments.index(key[1]) + chart.index(key[0])) for key in drawn}
@@ -91,11 +91,13 @@ class LiveChart(QWidget):
         self.plot.getViewBox().updateAutoRange()  # left until painting, it would cause a second one
 
     def _offer(self, chart: Chart, reading: Reading, task: Task | None) -> None:
+        shared = SHARED_CHARTS | task_charts()
+
         def title(chart: Chart) -> str:
             info = describe_metric(chart[0], task)
-            return (NAMES[chart[0]][0] if len(chart) > 1 else info.label) + (f" ({info.unit})" if info.unit else "")
+            return (shared[chart][0] if len(chart) > 1 else info.label) + (f" ({info.unit})" if info.unit else "")
 
-        several = [each for each in CHARTS.values() if len(each) > 1 and each[0] in reading.metrics]
+        several = [each for each in shared if each[0] in reading.metrics]
         offered = [*several, *((metric,) for metric in reading.metrics if metric not in AXES), chart]
         self.title.offer({each: title(each) for each in offered}, chart)
         self.setToolTip(plain(f"{describe_metric(chart[0], task).help} {CLICK_TIP}".strip()))
@@ -106,8 +108,8 @@ class LiveChart(QWidget):
         if chart == ("success_rate",):
             self.plot.setYRange(0, 1)
         self._lines = {key: self._add_line(colour, bold) for key, colour in colours.items()}
-        names = dict(zip(chart, NAMES[chart[0]][1:], strict=True)) if len(chart) > 1 else {}
-        dots = (f'<font color="{c}">●</font> {names[metric]}' for (metric, _), c in colours.items() if names)
+        names = dict(zip(chart, (SHARED_CHARTS | task_charts())[chart][1:], strict=True)) if len(chart) > 1 else {}
+        dots = (f'<font color="{c}">●</font> {plain(names[metric])}' for (metric, _), c in colours.items() if names)
         self.key.setText(" ".join(dots))
         for x, stage in stages.items():
             muted, text = theme.colours.muted, f"stage {stage}" if self.width() > ROOM_FOR_WORDS else str(stage)

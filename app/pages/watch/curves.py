@@ -8,21 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evolution.analysis.bands import mean_band
+from sim.task import Task
 
 Values = NDArray[np.floating]
 Chart = tuple[str, ...]  # metrics that share a plot; only the first is drawn when treatments are compared
 MAX_CHARTS = 6
-STAGE_BONUSES = tuple(f"mean_stage_{stage}" for stage in range(1, 5))
-NAMES = {  # of each plot that has several metrics, and then of each of them
-    "best_fitness": ("Fitness", "best", "mean"),
-    "mean_stage_1": ("Stage bonuses", "1", "2", "3", "4"),
-    "nodes": ("Network", "nodes", "links"),
+# Each plot that has several metrics: its title, and then what its key calls each of them.
+SHARED_CHARTS = {
+    ("best_fitness", "mean_fitness"): ("Fitness", "best", "mean"),
+    ("nodes", "links"): ("Network", "nodes", "links"),
 }
 # In order of interest, by the metric whose presence calls for each. Every run records tiebreaks, if only as 0.
 CHARTS: dict[str, Chart] = {
     "best_fitness": ("best_fitness", "mean_fitness"),
     "success_rate": ("success_rate",),
-    "mean_stage_1": STAGE_BONUSES,
     "diversity": ("diversity",),
     "selection_depth": ("tiebreaks",),
     "species": ("species",),
@@ -30,9 +29,16 @@ CHARTS: dict[str, Chart] = {
 }
 
 
+def task_charts() -> dict[Chart, tuple[str, ...]]:
+    """As SHARED_CHARTS, for the measures that tasks show together."""
+    charts = (chart for task in Task.members().values() for chart in task.charts.items())
+    return {tuple(f"mean_{extra}" for extra in keys): (title, *keys.values()) for title, keys in charts}
+
+
 def charts_for(metrics: Collection[str]) -> list[Chart]:
     """An even number, to fill a grid."""
-    charts = [chart for sign, chart in CHARTS.items() if sign in metrics or sign == "best_fitness"][:MAX_CHARTS]
+    charts = [chart for sign, chart in CHARTS.items() if sign in metrics or sign == "best_fitness"]
+    charts = [*charts[:2], *(chart for chart in task_charts() if chart[0] in metrics), *charts[2:]][:MAX_CHARTS]
     return charts + [("validation_fitness",)] * (len(charts) % 2)
 
 

@@ -8,6 +8,7 @@ from time import thread_time
 import numpy as np
 
 from app.pages.watch.curves import Chart, Curves, Values, charts_for, thinned
+from evolution.studies.divergence import divergence_notes
 from evolution.studies.store.rows import RunInfo, Status
 from evolution.studies.study import Study
 from sim.workers import Workers
@@ -36,6 +37,7 @@ class Reading:
     charts: list[Chart]
     curves: dict[str, dict[str, Curves]]  # by metric, then by treatment
     stages: dict[float, int]  # where along the axis the followed run entered each
+    warnings: list[str]
     cpu_seconds: float
 
 
@@ -46,6 +48,7 @@ class Feed:
         self.study = study
         self._columns: dict[str, dict[int, Values]] = defaultdict(dict)  # by metric, then by run
         self._metrics: dict[str, tuple[int, list[str]]] = {}  # by treatment, with the generations that they are from
+        self._warnings: dict[int, tuple[int, list[str]]] = {}  # by run, likewise
         self._curves: dict[tuple[str, str], tuple[object, Curves | None]] = {}  # with what each was made from
 
     def read(self, view: View, followed: int | None, workers: Workers) -> Reading:
@@ -82,14 +85,22 @@ class Feed:
                     curves[metric][name] = found
         marked = next((run for run in runs if run.id == followed and run.treatment in groups), None)
         stages = self._stages(marked, view.axis) if marked else {}
+        warnings = [note for group in groups.values() for run in group for note in self._warnings_of(run)]
         written = self.study.being_written()
-        return Reading(view, runs, treatments, written, metrics, charts, curves, stages, thread_time() - began)
+        return Reading(
+            view, runs, treatments, written, metrics, charts, curves, stages, warnings, thread_time() - began
+        )
 
     def _metrics_of(self, group: list[RunInfo]) -> list[str]:
         furthest = max(group, key=lambda run: run.generations)
         if self._metrics.get(furthest.treatment, (0,))[0] != furthest.generations:
             self._metrics[furthest.treatment] = furthest.generations, self.study.metric_names(furthest)
         return self._metrics[furthest.treatment][1]
+
+    def _warnings_of(self, run: RunInfo) -> list[str]:
+        if self._warnings.get(run.id, (0,))[0] != run.generations:
+            self._warnings[run.id] = run.generations, divergence_notes(self.study, [run])
+        return self._warnings[run.id][1]
 
     def _history(self, run: RunInfo, metrics: list[str]) -> dict[str, Values]:
         stored = [metric for metric in dict.fromkeys(metrics) if metric != "generation"]

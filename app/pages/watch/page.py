@@ -8,13 +8,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QProgressBar, QStackedLayout, QTabWidget, QWidget
 
+from app.kit import dialogs
 from app.kit.docks import Dock, split
 from app.kit.jobs import Jobs
 from app.kit.notice import Notice
+from app.kit.picking import Shelf, ask_for_controller
 from app.kit.theme import theme
 from app.kit.widgets import Line, button, column, configured, empty_state, icon_button, label, panel, plain, row
 from app.pages.watch import questions
-from app.pages.watch.explain import Explainer
+from app.pages.watch.explain.explainer import Explainer
 from app.pages.watch.plots import Plots
 from app.pages.watch.runs import RunTable
 from app.pages.watch.session import Watching
@@ -25,6 +27,7 @@ from evolution.studies.study import Study
 from sim.controllers.controller import Controller
 from sim.errors import UserError
 
+MOST_WARNINGS = 2
 # For chosen runs: each order's icon, tooltip, and the statuses that it changes.
 ORDERS = {
     Runner.pause: ("pause", "Pause the chosen runs", {Status.RUNNING, Status.WAITING}),
@@ -42,6 +45,8 @@ class WatchPage(QWidget):
         self._notice, self._jobs = notice, Jobs(self, cores=1)
         self.watching = watching = Watching(self)
         self.title, self.file, self.state = Line("title"), Line("hint"), Line("muted")
+        self.warning = label(role="warning", wrap=True)
+        self.warning.hide()
         self.bar = configured(QProgressBar(), maximum=1000, accessibleName="Progress")
         self.start = button("Start", self.start_study, "play", "Carry on with the study (Ctrl+R)", "primary")
         self.pause = button("Pause", self.pause_study, "pause", "Pause every run (Ctrl+P)")
@@ -73,6 +78,7 @@ class WatchPage(QWidget):
         for source in (watching, self._jobs, self.best.jobs):
             source.failed.connect(notice.complain)
         watching.changed.connect(self._show_state)
+        watching.host.plugin_edited.connect(self._ask_about_plugin)
         watching.read.connect(self._show_reading)
         theme.changed.connect(self._show_reading)
         self.plots.view_changed.connect(self._change_view)
@@ -94,7 +100,7 @@ class WatchPage(QWidget):
         across = split(Qt.Orientation.Horizontal, {down: 6200, self.dock.hold(self.best): 3800})
         self.splitters = {"down": down, "across": across}
         top = row((self.title, 1), self.extend, self.start, self.pause, self.stop)
-        header = column(top, row((self.state, 1), (self.file, 1)), self.bar, gap=4)
+        header = column(top, row((self.state, 2), (self.file, 1)), self.bar, self.warning, gap=4)
         self.file.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         return panel(column(header, (across, 1), margin=12, gap=10))
 
@@ -139,8 +145,8 @@ class WatchPage(QWidget):
                 self.start_study()
 
     def ask_for_controller(self) -> None:
-        def ask(choices: dict[str, questions.Shelf]) -> None:
-            self._inspect(questions.ask_for_controller(self, run.name, choices))
+        def ask(choices: dict[str, Shelf]) -> None:
+            self._inspect(ask_for_controller(self, run.name, choices))
 
         if (study := self.watching.study) and (found := self.followed):
             run = found
@@ -154,6 +160,10 @@ class WatchPage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_reading()
+
+    def _ask_about_plugin(self, problem: str) -> None:
+        if dialogs.confirm(self, problem, "Go on with the edited code"):
+            self.watching.start(edited_plugins=True)
 
     def _order(self, order: object) -> None:
         with self._notice.catching():
@@ -173,7 +183,9 @@ class WatchPage(QWidget):
         watching.followed = run.id if (run := self.followed) else None
         self.state.setText(watching.describe())
         busy = watching.host.active and not any(run.generations for run in watching.runs) and watching.running
-        self.bar.setMaximum(0 if busy else 1000)
+        self.bar.setMaximum(0 if busy and not watching.progress.under_way else 1000)
+        self.warning.setText("\n".join(watching.reading.warnings[:MOST_WARNINGS] if watching.reading else ()))
+        self.warning.setVisible(bool(self.warning.text()))
         self.bar.setValue(round(1000 * watching.progress.share))
         self.start.setEnabled(watching.can_start)
         self.start.setText("Resume" if watching.can_start and watching.progress.share else "Start")

@@ -1,25 +1,24 @@
-"""The dialogs that extend a study, branch its runs, and pick one of a run's controllers."""
+"""The dialogs that extend a study and branch its runs, and the lists of a run's controllers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QListWidget, QSpinBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from app.kit.dialogs import Question
 from app.kit.forms.draft import TreatmentDraft
 from app.kit.forms.form import TreatmentForm
+from app.kit.numbers import NumberBox
+from app.kit.picking import Shelf
 from app.kit.widgets import configured, counted, label, row
 from evolution.runs.latest import Population, latest_population
 from evolution.runs.treatment import MAX_GENERATIONS
-from evolution.studies.branching import branch_runs
+from evolution.studies.branching import branch_runs, proposed_branch
 from evolution.studies.creating import extend_study
 from evolution.studies.design.design import MAX_RUNS
 from evolution.studies.store.rows import Kept, RunInfo
 from evolution.studies.study import Study
-from sim.controllers.controller import Controller
 from sim.errors import UserError
-
-Shelf = dict[str, Callable[[], Controller | None]]  # by what a list calls each
 
 
 def ask_to_extend(parent: QWidget, study: Study, runs: Sequence[RunInfo]) -> bool:
@@ -28,24 +27,23 @@ def ask_to_extend(parent: QWidget, study: Study, runs: Sequence[RunInfo]) -> boo
     generations, replicates = _total("Generations", longest, MAX_GENERATIONS), _total("Replicates", most, MAX_RUNS)
 
     def extend() -> None:
-        totals = [box.value() if box.value() > box.minimum() else None for box in (generations, replicates)]
+        totals = [box.whole_value if box.whole_value > box.minimum() else None for box in (generations, replicates)]
         if not any(totals):
             raise UserError("Raise the generations, the replicates, or both.")
-        extend_study(study.path, *totals)
+        extend_study(study.path, totals[0], totals[1], edited_plugins=True)  # starting asks about those
 
     advice = label("Set the new totals. Runs go on from where they ended, and their schedules do not move.", wrap=True)
     rows = (row((label(box.accessibleName()), 1), (box, 1)) for box in (generations, replicates))
     return Question(parent, "Extend the study", "Extend and start", extend, advice, *rows).ask()
 
 
-def _total(name: str, now: int, limit: int) -> QSpinBox:
-    return configured(QSpinBox(), minimum=now, maximum=max(now, limit), value=now, accessibleName=name)
+def _total(name: str, now: int, limit: int) -> NumberBox:
+    return configured(NumberBox(now, max(now, limit)), accessibleName=name)
 
 
 def ask_to_branch(parent: QWidget, study: Study, runs: Sequence[RunInfo]) -> bool:
     old = study.treatment(runs[0].treatment)
-    total = min(MAX_GENERATIONS, max(old.total_generations, 2 * max(run.generations for run in runs)))
-    draft = TreatmentDraft(old.with_generations(total).replace(name=f"{old.name[:190]} branch"), sweepable=False)
+    draft = TreatmentDraft(proposed_branch(study, runs), sweepable=False)
     form = TreatmentForm(omit=("network", "start"))
     form.show_draft(draft)
 
@@ -80,28 +78,3 @@ def shelves(study: Study, run: RunInfo) -> dict[str, Shelf]:
     if found["Champions"] and (checkpoint := study.checkpoint(run)):
         found["Latest population"] = members(latest_population(study.treatment(run.treatment), checkpoint))
     return found
-
-
-def pick_controller(parent: QWidget, title: str, controllers: list[Controller]) -> Controller | None:
-    """One of a file's controllers. It asks only if there are several."""
-    shelf: Shelf = {each.name: partial(controllers.__getitem__, i) for i, each in enumerate(controllers)}
-    return controllers[0] if len(controllers) == 1 else ask_for_controller(parent, title, {"Population": shelf})
-
-
-def ask_for_controller(parent: QWidget, title: str, choices: dict[str, Shelf]) -> Controller | None:
-    tabs, picked = QTabWidget(), list[Controller | None]()
-
-    def pick() -> None:
-        listing = tabs.currentWidget()
-        if not isinstance(listing, QListWidget) or not listing.count():
-            raise UserError("This run has not finished a generation yet.")
-        picked.append(list(choices.values())[tabs.currentIndex()][listing.currentItem().text()]())
-
-    question = Question(parent, "Open a controller", "Inspect", pick, label(title, "heading", wrap=True), (tabs, 1))
-    for name, shelf in choices.items():
-        tabs.addTab(listing := configured(QListWidget(), uniformItemSizes=True, accessibleName=name), name)
-        listing.addItems(list(shelf))
-        listing.setCurrentRow(0)
-        listing.itemDoubleClicked.connect(question.accept)
-    question.resize(40 * parent.fontMetrics().height(), 28 * parent.fontMetrics().height())
-    return picked[0] if question.ask() else None

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QThread, Signal
 
+from evolution.studies.environment import PluginEdited
 from evolution.studies.hosts.progress import Progress
 from evolution.studies.hosts.runner import Runner
 from sim.errors import UserError
@@ -16,6 +17,7 @@ class RunnerThread(QThread):
 
     changed = Signal()  # `active`, `stopping` or `progress`
     failed = Signal(str)
+    plugin_edited = Signal(str)
     _reported = Signal(Path, Progress)
 
     def __init__(self, parent: QObject) -> None:
@@ -76,7 +78,9 @@ class RunnerThread(QThread):
             return
         self._runner, self.progress, self.stopping = None, None, False
         self.changed.emit()
-        if isinstance(error, UserError):
+        if isinstance(error, PluginEdited):
+            self.plugin_edited.emit(error.problem)
+        elif isinstance(error, UserError):
             self.failed.emit(str(error))
         elif error:
             raise error

@@ -90,8 +90,12 @@ class Watching(QObject):
         ids = None if runs is None else [run.id for run in runs]
         self.host.order(self.study.path, lambda runner: order(runner, ids))
 
-    def start(self) -> None:
-        self.order(Runner.resume)
+    def start(self, edited_plugins: bool = False) -> None:
+        def resume(runner: Runner, runs: None) -> None:
+            runner.edited_plugins |= edited_plugins
+            runner.resume()
+
+        self.order(resume)
 
     def refresh(self) -> None:
         if self.study:

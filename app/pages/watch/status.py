@@ -28,7 +28,8 @@ def describe(state: str, runs: Sequence[RunInfo], seconds_left: float | None = N
 
 
 def describe_own(progress: Progress) -> str:
-    return PHASES.get(progress.phase) or describe(progress.phase.capitalize(), progress.runs, progress.seconds_left)
+    state = describe(progress.phase.capitalize(), progress.runs, progress.seconds_left)
+    return PHASES.get(progress.phase) or " · ".join(filter(None, (state, progress.slow_generation)))
 
 
 def describe_idle(runs: Sequence[RunInfo]) -> str:

@@ -12,7 +12,7 @@ from app.kit.widgets import column, row
 from app.replay.inspection import Episode, Inspection
 from app.replay.panel import ComputingPanel
 from app.replay.plots import Key, SmallPlot, TimePlot
-from evolution.papers.wall.gait import GROUND, PARTS, WALL, Gait, contacts_compiled, gait
+from evolution.papers.wall.gait import GROUND, PARTS, WALL, Gait, gait
 from sim.tasks.quadruped.body import WALL_LENGTH, WALL_THICKNESS
 from sim.tasks.quadruped.task import WallTask
 
@@ -44,7 +44,6 @@ class GaitPanel(ComputingPanel):
         task, replay = episode.controller.task, episode.replay
         self.gait = found = self.computed(episode, partial(gait, task, replay))
         if not found:
-            self.working.say("" if contacts_compiled() else "Compiling. This happens only once.")
             return
         colours = theme.colours
         self.key.show_colours([*zip(PARTS, colours.series, strict=False), ("on the wall", colours.text)])

@@ -1,12 +1,14 @@
 """CMA-ES, whose update is the `cmaes` library's."""
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
-from evolution.algorithms.algorithm import Algorithm, Score, State, population_setting
+from evolution.algorithms.algorithm import Algorithm, Asking, population_setting
 from evolution.algorithms.moment import Moment
-from evolution.algorithms.optimisers.strategies import Centred, gaussian_noise
+from evolution.algorithms.optimisers.strategies import Centred, CentredState, gaussian_noise
+from evolution.algorithms.state import array
 from sim.settings import EVOYARD, setting
 
 AUTO_FULL_GENES = 200  # a full update takes about genes cubed steps
@@ -18,8 +20,19 @@ RIDGE = 1e-12  # keeps the covariance invertible
 CARRIED = {"centre": "_mean", "sigma": "_sigma", "covariance": "_C", "path": "_pc", "sigma_path": "_p_sigma"}
 
 
+@dataclass
+class CmaState(CentredState):
+    sigma: Any = None
+    covariance: Any = None  # (genes, genes), or its diagonal
+    path: Any = array("genes")
+    sigma_path: Any = array("genes")
+    moves: Any = None
+
+
 class CmaStrategy(Centred, kind="cma-es", title="CMA-ES"):
     """An evolution strategy that learns its step size, and how genes should vary together (Hansen 2016)."""
+
+    state_type = CmaState
 
     population: int = population_setting(32, EVOYARD, least=4)
     sigma: float = setting(0.5, ge=1e-6, le=100, source=EVOYARD, help="The samples' first standard deviation.")
@@ -39,37 +52,38 @@ class CmaStrategy(Centred, kind="cma-es", title="CMA-ES"):
     def continues(self, other: Algorithm) -> bool:
         return self == other
 
-    def step(self, state: State, now: Moment, score: Score) -> dict[str, float]:
-        optimiser, genes = self._restore(state), len(state["centre"])
+    def step(self, state: CmaState, now: Moment) -> Asking:
+        optimiser, genes = self._restore(state), len(state.centre)
         noise = gaussian_noise(self.population, genes, now)
         if full := optimiser._C.ndim == 2:
             axes, lengths = optimiser._eigen_decomposition()
         # The library's own `ask` would multiply two matrices for every sample.
         steps = (noise * lengths) @ axes.T if full else noise * np.sqrt(optimiser._C)
         samples, sigma = optimiser.mean + optimiser._sigma * steps, float(optimiser._sigma)
-        state["genomes"] = samples.astype(np.float32)
-        state["fitness"] = score(state["genomes"])
-        optimiser.tell(list(zip(samples, (-now.combine(state["fitness"])).tolist(), strict=True)))
-        state.update({name: getattr(optimiser, attribute) for name, attribute in CARRIED.items()})
-        state["moves"] = optimiser.generation
+        state.genomes = samples.astype(np.float32)
+        state.fitness = (yield state.genomes).fitness
+        optimiser.tell(list(zip(samples, (-now.combine(state.fitness)).tolist(), strict=True)))
+        for name, attribute in CARRIED.items():
+            setattr(state, name, getattr(optimiser, attribute))
+        state.moves = optimiser.generation
 
         # The library expects to be stopped once it converges. Moving all scale into sigma lets one limit keep it sound.
-        variance = (state["covariance"].diagonal() if full else state["covariance"]).mean()
-        state["covariance"] = state["covariance"] / variance + RIDGE * (np.eye(genes) if full else 1)
-        state["path"] = state["path"] / np.sqrt(variance)
-        state["sigma"] = float(np.clip(state["sigma"] * np.sqrt(variance), *SIGMA_RANGE))
+        variance = (state.covariance.diagonal() if full else state.covariance).mean()
+        state.covariance = state.covariance / variance + RIDGE * (np.eye(genes) if full else 1)
+        state.path = state.path / np.sqrt(variance)
+        state.sigma = float(np.clip(state.sigma * np.sqrt(variance), *SIGMA_RANGE))
         return {"sigma": sigma}
 
-    def _restore(self, state: State) -> Any:
+    def _restore(self, state: CmaState) -> Any:
         from cmaes import CMA, SepCMA
 
-        genes = len(state["centre"])
+        genes = len(state.centre)
         affordable = genes <= AUTO_FULL_GENES and self.population * genes**2 <= MAX_FULL_NUMBERS
         kind = CMA if self.covariance == "full" or (self.covariance == "auto" and affordable) else SepCMA
-        optimiser = kind(state["centre"].astype(float), self.sigma, seed=0, population_size=self.population)
+        optimiser = kind(state.centre.astype(float), self.sigma, seed=0, population_size=self.population)
         optimiser._cmu = min(optimiser._cmu, 1 - optimiser._c1)  # SepCMA's can pass 1, making variances negative
-        if "moves" in state:
-            optimiser._g = state["moves"]
+        if state.moves is not None:
+            optimiser._g = state.moves
             for name, attribute in CARRIED.items():
-                setattr(optimiser, attribute, state[name])
+                setattr(optimiser, attribute, getattr(state, name))
         return optimiser

@@ -1,20 +1,30 @@
 """The generational genetic algorithm of Moore and Stanton 2018."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
-from evolution.algorithms.algorithm import Algorithm, Score, State, population_setting
+from evolution.algorithms.algorithm import Algorithm, Asking, population_setting
 from evolution.algorithms.lexicase import FuzzyLexicase
 from evolution.algorithms.moment import Indices, Moment
 from evolution.algorithms.selection import Candidates, Selected, Selection
+from evolution.algorithms.state import State, array
 from sim.errors import UserError
 from sim.networks.shapes import Weights
 from sim.settings import AUTHORS, PAPER, setting
+
+
+@dataclass
+class GeneticState(State):
+    parents: Any = array("parents")  # of the next generation
 
 
 class Genetic(Algorithm, kind="ga", title="Genetic algorithm"):
     """Each generation is bred from the last, by one-point crossover and Gaussian mutation (Moore and Stanton 2018)."""
 
     generational = True
+    state_type = GeneticState
 
     population: int = population_setting(50, PAPER)
     selection: Selection = setting(FuzzyLexicase(), source=PAPER, help="How parents are chosen.")
@@ -36,12 +46,12 @@ class Genetic(Algorithm, kind="ga", title="Genetic algorithm"):
         if self.elites >= self.population:
             raise ValueError(f"elites is {self.elites}, but must be below the population, {self.population}.")
 
-    def step(self, state: State, now: Moment, score: Score) -> dict[str, float]:
-        if "parents" in state:
-            state["genomes"] = self._breed(state, now)
-        state["fitness"] = score(state["genomes"])
+    def step(self, state: GeneticState, now: Moment) -> Asking:
+        if state.parents is not None:
+            state.genomes = self._breed(state, now)
+        state.fitness = (yield state.genomes).fitness
         selected = self.select(state, now)
-        state["parents"] = parents = np.asarray(selected.parents, np.int32)
+        state.parents = parents = np.asarray(selected.parents, np.int32)
         if parents.shape != (2 * self.population,) or parents.min() < 0 or parents.max() >= self.population:
             raise UserError(
                 f'The selection "{self.selection.kind}" must give {2 * self.population} parents, each numbered from 0 '
@@ -49,17 +59,17 @@ class Genetic(Algorithm, kind="ga", title="Genetic algorithm"):
             )
         return selected.metrics()
 
-    def select(self, state: State, now: Moment) -> Selected:
+    def select(self, state: GeneticState, now: Moment) -> Selected:
         """Events 2i and 2i + 1 choose the parents of the next generation's child i."""
-        candidates = Candidates(state["genomes"], state["fitness"], now.combine(state["fitness"]))
+        candidates = Candidates(state.genomes, state.fitness, now.combine(state.fitness), now.memory_of("selection"))
         return self.selection.select(candidates, 2 * self.population, now.rng("selection"))
 
-    def _breed(self, state: State, now: Moment) -> Weights:
-        rng, genomes = now.rng("variation"), state["genomes"]
+    def _breed(self, state: GeneticState, now: Moment) -> Weights:
+        rng, genomes = now.rng("variation"), state.genomes
         count, genes = genomes.shape
         cuts = np.where(rng.random(count) < self.crossover, rng.integers(1, max(2, genes), count), genes)
-        children = genomes[state["parents"][0::2]]
-        np.copyto(children, genomes[state["parents"][1::2]], where=np.arange(genes) >= cuts[:, None])
+        children = genomes[state.parents[0::2]]
+        np.copyto(children, genomes[state.parents[1::2]], where=np.arange(genes) >= cuts[:, None])
         loci = mutated_loci(children.size, min(1.0, self.mutations / genes), rng)
         children.reshape(-1)[loci] += self.mutation_size * rng.standard_normal(len(loci), np.float32)
         if self.elites:

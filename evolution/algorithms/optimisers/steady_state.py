@@ -4,9 +4,10 @@ from bisect import bisect
 
 import numpy as np
 
-from evolution.algorithms.algorithm import Algorithm, Score, State, population_setting
+from evolution.algorithms.algorithm import Algorithm, Asking, population_setting
 from evolution.algorithms.moment import Fitness, Moment
 from evolution.algorithms.optimisers.genetic import mutated_loci
+from evolution.algorithms.state import State
 from sim.settings import ASSUMED, PAPER, setting
 
 LEAST_SHARE = 0.01  # of the range of scores; it is added to every share of a roulette wheel, so that none is 0
@@ -35,8 +36,8 @@ class SteadyState(Algorithm, kind="ssga", title="Steady-state GA"):
     def evaluations(self) -> int:
         return self.population + self.population // 2 * 2
 
-    def step(self, state: State, now: Moment, score: Score) -> dict[str, float]:
-        rng, genomes = now.rng("variation"), state["genomes"]
+    def step(self, state: State, now: Moment) -> Asking:
+        rng, genomes = now.rng("variation"), state.genomes
         steps, genes = self.population // 2, genomes.shape[1]
         # Every draw is made before the loop, which then has little to do between episodes.
         spins = rng.random((steps, 2, 2)).tolist()
@@ -50,7 +51,7 @@ class SteadyState(Algorithm, kind="ssga", title="Steady-state GA"):
         edges = loci.searchsorted(np.arange(steps + 1) * 2 * genes).tolist()
         loci %= 2 * genes
 
-        state["fitness"] = fitness = score(genomes).copy()
+        state.fitness = fitness = (yield genomes).fitness.copy()
         combined = now.combine(fitness)
         for step, (for_parents, for_losers) in enumerate(spins):
             first, second = roulette(combined, *for_parents)
@@ -60,7 +61,7 @@ class SteadyState(Algorithm, kind="ssga", title="Steady-state GA"):
             children[0][one], children[1][two] = genomes[second][one], genomes[other][two]
             mutated = slice(edges[step], edges[step + 1])
             children.reshape(-1)[loci[mutated]] += changes[mutated]
-            scores = score(children)
+            scores = (yield children).fitness
             for child, (loser, total) in enumerate(zip(losers, now.combine(scores).tolist(), strict=True)):
                 genomes[loser], fitness[loser], combined[loser] = children[child], scores[child], total
         return {}

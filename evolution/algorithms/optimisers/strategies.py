@@ -1,13 +1,15 @@
 """Evolution strategies: a centre moves toward the better of the samples drawn around it (Salimans et al. 2017)."""
 
+from dataclasses import dataclass
 from functools import cache
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from evolution.algorithms.algorithm import Algorithm, Score, Shape, State, population_setting
+from evolution.algorithms.algorithm import Algorithm, Asking, Shape, population_setting
 from evolution.algorithms.moment import Fitness, Moment
+from evolution.algorithms.state import State, array, unsaved
 from sim.networks.shapes import Genome, Genomes, Weights
 from sim.settings import ASSUMED, EVOYARD, PAPER, setting
 
@@ -15,24 +17,45 @@ NOISE_TABLE = 2**22  # over twice the longest genome
 ADAM_MOMENTUM, ADAM_SCALE, ADAM_EPSILON = 0.9, 0.999, 1e-8
 
 
+@dataclass
+class CentredState(State):
+    centre: Any = array("genes")  # the best guess
+
+
+@dataclass
+class StrategyState(CentredState):
+    genomes: Any = unsaved()  # they can be drawn again
+    origin: Any = array("genes")  # the centre before it last moved
+
+
+@dataclass
+class AdamState(StrategyState):
+    momentum: Any = array("genes")
+    scale: Any = array("genes")
+    moves: Any = None
+
+
 class Centred(Algorithm):
-    """Its state has a "centre", which is its best guess."""
+    """It starts from one genome, and samples around a centre."""
 
     generational = True
+    state_type: ClassVar[type[CentredState]]
 
     @property
     def founders(self) -> int:
         return 1
 
     def begin(self, founders: Genomes, shape: Shape, now: Moment) -> State:
-        return {"centre": np.array(founders[0], np.float32)}
+        return self.state_type(centre=np.array(founders[0], np.float32))
 
-    def favourites(self, state: State, now: Moment, count: int) -> list[Genome]:
-        return [state["centre"].astype(np.float32), *super().favourites(state, now, count - 1)]
+    def favourites(self, state: CentredState, now: Moment, count: int) -> list[Genome]:
+        return [state.centre.astype(np.float32), *super().favourites(state, now, count - 1)]
 
 
 class Strategy(Centred):
-    """A checkpoint leaves the population out, as it can be drawn again from "origin", the centre before it moved."""
+    """Its samples are the centre plus noise that can be drawn again."""
+
+    state_type: ClassVar[type[StrategyState]] = StrategyState
 
     def sigma_at(self, now: Moment) -> float:
         raise NotImplementedError
@@ -41,22 +64,19 @@ class Strategy(Centred):
         """The population, and the unit noise behind it."""
         raise NotImplementedError
 
-    def move(self, state: State, noise: Weights, scores: Fitness, now: Moment) -> Weights:
+    def move(self, state: Any, noise: Weights, scores: Fitness, now: Moment) -> Weights:
         """What to add to the centre."""
         raise NotImplementedError
 
-    def step(self, state: State, now: Moment, score: Score) -> dict[str, float]:
-        state["origin"] = state["centre"]
-        state["genomes"], noise = self.sample(state["origin"], now)
-        state["fitness"] = score(state["genomes"])
-        state["centre"] = state["origin"] + self.move(state, noise, now.combine(state["fitness"]), now)
+    def step(self, state: StrategyState, now: Moment) -> Asking:
+        state.origin = state.centre
+        state.genomes, noise = self.sample(state.origin, now)
+        state.fitness = (yield state.genomes).fitness
+        state.centre = state.origin + self.move(state, noise, now.combine(state.fitness), now)
         return {"sigma": self.sigma_at(now)}
 
-    def genomes(self, state: State, now: Moment) -> Genomes:
-        return state["genomes"] if "genomes" in state else self.sample(state["origin"], now)[0]
-
-    def pack(self, state: State) -> State:
-        return {name: value for name, value in state.items() if name != "genomes"}
+    def genomes(self, state: StrategyState, now: Moment) -> Genomes:
+        return self.sample(state.origin, now)[0] if state.genomes is None else state.genomes
 
 
 class PlainStrategy(Strategy, kind="es", title="Evolution strategy"):
@@ -67,11 +87,12 @@ class PlainStrategy(Strategy, kind="es", title="Evolution strategy"):
         2.0, ge=1e-6, le=100, source=ASSUMED, help="The samples' standard deviation. The paper may mean 1.414."
     )
     learning_rate: float = setting(0.5, gt=0, le=100, source=PAPER, help="The paper's alpha.")
-    scaling: Literal["standardised", "centred", "raw"] = setting(
-        "standardised",
+    scaling: Literal["summed", "standardised", "centred", "raw"] = setting(
+        "summed",
         source=ASSUMED,
         label="Score scaling",
-        help="How scores weigh samples. centred takes away their mean, and standardised also divides by their spread.",
+        help="How scores weigh samples. centred takes away their mean, and standardised also divides by their spread. "
+        "Those and raw average over the samples. summed adds up the standardised ones, as the paper's prose does.",
     )
 
     def sigma_at(self, now: Moment) -> float:
@@ -85,16 +106,19 @@ class PlainStrategy(Strategy, kind="es", title="Evolution strategy"):
         genomes += origin
         return genomes, noise
 
-    def move(self, state: State, noise: Weights, scores: Fitness, now: Moment) -> Weights:
+    def move(self, state: Any, noise: Weights, scores: Fitness, now: Moment) -> Weights:
         offsets = scores[1:] - scores[1]  # exactly 0 if all are equal, which their distance from the mean may not be
         weights = scores[1:] if self.scaling == "raw" else offsets - offsets.mean()
-        if self.scaling == "standardised":
+        if self.scaling in ("summed", "standardised"):
             weights /= offsets.std() or 1
-        return (weights * self.learning_rate / (len(noise) * self.sigma)).astype(np.float32) @ noise
+        samples = 1 if self.scaling == "summed" else len(noise)
+        return (weights * self.learning_rate / (samples * self.sigma)).astype(np.float32) @ noise
 
 
 class AdamStrategy(Strategy, kind="adam-es", title="Mirrored ES with Adam"):
     """Samples come in opposite pairs and count by rank, and Adam follows the gradient that they estimate."""
+
+    state_type = AdamState
 
     population: int = population_setting(64, EVOYARD)
     sigma: float = setting(0.1, ge=1e-6, le=100, source=EVOYARD, help="The samples' standard deviation.")
@@ -114,8 +138,8 @@ class AdamStrategy(Strategy, kind="adam-es", title="Mirrored ES with Adam"):
             raise ValueError(f"population is {self.population}, but must be even, as samples come in pairs.")
 
     def begin(self, founders: Genomes, shape: Shape, now: Moment) -> State:
-        state = super().begin(founders, shape, now)
-        return state | {"momentum": np.zeros_like(state["centre"]), "scale": np.zeros_like(state["centre"]), "moves": 0}
+        centre = np.array(founders[0], np.float32)
+        return AdamState(centre=centre, momentum=np.zeros_like(centre), scale=np.zeros_like(centre), moves=0)
 
     def sigma_at(self, now: Moment) -> float:
         return float(self.sigma * self.sigma_decay**now.progress)
@@ -126,17 +150,17 @@ class AdamStrategy(Strategy, kind="adam-es", title="Mirrored ES with Adam"):
         genomes += origin
         return genomes.reshape(self.population, -1), noise
 
-    def move(self, state: State, noise: Weights, scores: Fitness, now: Moment) -> Weights:
+    def move(self, state: Any, noise: Weights, scores: Fitness, now: Moment) -> Weights:
         ordered = np.sort(scores)  # equal scores share a rank
         ranks = (ordered.searchsorted(scores, "left") + ordered.searchsorted(scores, "right")) / (2 * len(scores))
         gradient = ((ranks[: len(noise)] - ranks[len(noise) :]) / len(scores)).astype(np.float32) @ noise
-        state["moves"] += 1
-        state["momentum"] += (1 - ADAM_MOMENTUM) * (gradient - state["momentum"])
-        state["scale"] += (1 - ADAM_SCALE) * (gradient**2 - state["scale"])
-        momentum = state["momentum"] / (1 - ADAM_MOMENTUM ** state["moves"])
-        scale = np.sqrt(state["scale"] / (1 - ADAM_SCALE ** state["moves"])) + ADAM_EPSILON
+        state.moves += 1
+        state.momentum += (1 - ADAM_MOMENTUM) * (gradient - state.momentum)
+        state.scale += (1 - ADAM_SCALE) * (gradient**2 - state.scale)
+        momentum = state.momentum / (1 - ADAM_MOMENTUM**state.moves)
+        scale = np.sqrt(state.scale / (1 - ADAM_SCALE**state.moves)) + ADAM_EPSILON
         rate = self.learning_rate * self.rate_decay**now.progress
-        return rate * momentum / scale - min(1.0, rate * self.weight_decay) * state["origin"]
+        return rate * momentum / scale - min(1.0, rate * self.weight_decay) * state.origin
 
 
 def gaussian_noise(rows: int, genes: int, now: Moment) -> Weights:

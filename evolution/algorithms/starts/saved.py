@@ -1,8 +1,5 @@
 """A run that starts from a saved controller. The settings keep a copy, so that a study needs no other file."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
@@ -14,23 +11,13 @@ import resources
 from evolution.algorithms.algorithm import Shape
 from evolution.algorithms.encoding import Code
 from evolution.algorithms.starts.start import Start
+from evolution.files import named_path
 from sim.controllers.controller import Controller
 from sim.controllers.files import controller_from_json, controller_to_json, read_controllers
 from sim.errors import UserError
 from sim.networks.graph import Graph
 from sim.networks.shapes import Genomes, Network
 from sim.settings import EVOYARD, setting
-
-_folder = ContextVar("folder", default=Path())
-
-
-@contextmanager
-def files_relative_to(folder: Path) -> Iterator[None]:
-    token = _folder.set(folder)
-    try:
-        yield
-    finally:
-        _folder.reset(token)
 
 
 class SavedStart(Start, kind="controller", title="Saved controller"):
@@ -71,7 +58,7 @@ class SavedStart(Start, kind="controller", title="Saved controller"):
         if not self.content:  # a form must be able to choose this kind before it names a file
             return
         saved = _controller(self.content)
-        if saved.network != shape.network:
+        if _form(saved.network) != _form(shape.network):
             raise ValueError(f"{self.file} needs its own network, which is {saved.network.model_dump_json()}.")
         if (len(saved.task.sensors), len(saved.task.actuators)) != (shape.inputs, shape.outputs):
             raise ValueError(f"{self.file} has other sensors or motors than this task.")
@@ -88,9 +75,14 @@ class SavedStart(Start, kind="controller", title="Saved controller"):
         return genomes
 
 
+def _form(network: Network) -> dict[str, Any]:
+    """How a graph's ties are settled does not change what its genome is."""
+    return network.model_dump(exclude={"precision"})
+
+
 def _read(file: str) -> str:
     shipped = {path.stem: path for path in (resources.FOLDER / "champions").glob("*.json")}
-    controllers = read_controllers(shipped.get(file.lower(), _folder.get() / Path(file).expanduser()))
+    controllers = read_controllers(shipped.get(file.lower(), named_path(file)))
     if len(controllers) > 1:
         raise UserError(f"{file} holds {len(controllers)} controllers. Save one of them, and start from that.")
     return controller_to_json(controllers[0])

@@ -7,17 +7,15 @@ from evolution.analysis.claims.claim import Claim, Evidence, Paper
 from evolution.analysis.claims.findings import overall
 from evolution.analysis.cohort import Cohort
 from evolution.analysis.content import Cell, Content, Exhibit, Options, Table
+from evolution.analysis.papers import paper_module
 from evolution.analysis.statistics import FEWEST_REPLICATES
-from evolution.papers.lander import claims as lander
-from evolution.papers.wall import claims as wall
 from sim.workers import Workers, in_turn
 
-PAPERS = {"wall": wall.PAPER, "lander": lander.PAPER}
 HEADER = ("Claim", "Verdict", "Test", "Estimate", "95% from", "95% to", "g", "Holm p", "Replicates")
 
 
 def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
-    paper = PAPERS.get(cohort.task.kind)
+    paper = getattr(paper_module(cohort.task, "claims"), "PAPER", None)
     if paper and len(cohort.names) > 1 and not cohort.unfinished and _testable(paper, cohort):
         yield Exhibit("claims", "The paper's claims", partial(_claims, paper, cohort))
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from evolution.analysis.bands import CONFIDENCE
 from evolution.analysis.cohort import Cohort
-from evolution.analysis.content import Content, Exhibit, Options, Table
+from evolution.analysis.content import Cell, Content, Exhibit, Options, Table
 from evolution.analysis.exhibits.marks import test_note
 from evolution.analysis.statistics import FEWEST_REPLICATES, Comparison, compare, corrected, pairs
 from sim.workers import Workers, in_turn
@@ -13,10 +13,10 @@ from sim.workers import Workers, in_turn
 METHOD = (
     "The unit is the replicate. A difference is the first mean less the second, with a 95% bootstrap interval. "
     "g is Hedges' effect size, and A is the chance that a replicate of the first beats one of the second. "
-    "The t-test is Welch's, uncorrected. The verdict rests on Mann and Whitney's test, with Holm's correction over "
-    "the whole table, at the 5% level."
+    "The t-test is Welch's, uncorrected. The verdict rests on Mann and Whitney's exact test, with Holm's correction "
+    "over the whole table, at the 5% level."
 )
-OUTNUMBERED = "too few for so many tests"
+UNTESTED, OUTNUMBERED = "too few replicates", "too few for so many tests"
 HEADER = (
     *("First", "Second", "Verdict", "Difference", "95% from", "95% to", "Holm p", "g", "A"),
     *("t", "t-test p", "U", "U-test p"),
@@ -31,24 +31,30 @@ def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
 def verdict(found: Comparison, tests: int) -> str:
     """`tests` is how many comparisons were corrected together."""
     if not found.tested:
-        return "too few replicates"
+        return UNTESTED
     if found.holm_p >= 1 - CONFIDENCE:
         return "no clear difference" if found.least_p * tests < 1 - CONFIDENCE else OUTNUMBERED
     return "first is higher" if found.superiority > 0.5 else "second is higher"
 
 
-def _statistics(cohort: Cohort, workers: Workers) -> Content:
+def comparison_rows(cohort: Cohort, workers: Workers) -> list[tuple[Cell, ...]]:
+    """Under HEADER."""
     (_, scoring), (_, testing) = in_turn(range(2), workers)
     means = cohort.means(scoring)
     found = corrected([compare(a, b, means[a], means[b]) for (a, b), _ in in_turn(pairs(cohort.names), testing)])
     tests = sum(each.tested for each in found)
-    rows = [
+    return [
         (
             *(c.first, c.second, verdict(c, tests), c.difference, *c.interval, c.holm_p, c.hedges_g, c.superiority),
             *(c.t, c.t_p, c.u, c.u_p),
         )
         for c in found
     ]
+
+
+def _statistics(cohort: Cohort, workers: Workers) -> Content:
+    rows = comparison_rows(cohort, workers)
+    tests = sum(row[2] != UNTESTED for row in rows)
     if not tests:
         caption = (
             f"There are too few replicates to test. That takes at least {FEWEST_REPLICATES} in each of two treatments, "

@@ -1,7 +1,7 @@
 """Metrics over time, and fitness against diversity."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import ceil
 
@@ -16,6 +16,7 @@ from evolution.files import file_stem
 from evolution.metrics import METRICS, describe_metric
 from evolution.studies.store.rows import RunInfo
 from evolution.studies.study import Study
+from sim.pluggable import Absent
 from sim.workers import Workers, in_turn
 
 SHOWN = ("validation_fitness", "best_fitness", "mean_fitness", "diversity", "locus_variance", "tiebreaks")
@@ -35,6 +36,11 @@ class History:
 
 
 def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
+    yield from curves(cohort, options)
+    yield Exhibit("fitness-diversity", "Fitness against diversity", partial(_against_diversity, cohort))
+
+
+def curves(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
     recorded = dict.fromkeys(name for runs in cohort.runs.values() for name in cohort.study.metric_names(runs[0]))
     asked_for = [name for name in recorded if name not in (*METRICS, "seconds") and not name.startswith("mean_")]
     for index, metric in enumerate((*SHOWN, *asked_for)):
@@ -42,7 +48,6 @@ def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
             key = file_stem(metric).replace("_", "-") + f"-{index}" * (metric in asked_for)
             title = f"{describe_metric(metric, cohort.task).label} over time"
             yield Exhibit(key, title, partial(_over_time, cohort, metric, options.smooth))
-    yield Exhibit("fitness-diversity", "Fitness against diversity", partial(_against_diversity, cohort))
 
 
 def history(study: Study, runs: list[RunInfo], metric: str, x: str, smooth: bool) -> History:
@@ -114,6 +119,8 @@ def _groups(cohort: Cohort, names: list[str], workers: Workers) -> list[tuple[st
         return [("", names)]
     families = [(family, kept) for family in cohort.families if (kept := [n for n in family.members if n in names])]
     groups = [(family.title, members) for family, members in families if family.setting]
+    if isinstance(cohort.task, Absent):  # nothing can be tested, so no sweep has a best
+        groups, families = [], [(replace(family, setting=""), members) for family, members in families]
     means = cohort.means(workers, [name for _, members in groups for name in members]) if groups else {}
     unswept = [name for family, members in families if not family.setting for name in members]
     leaders = unswept + [max(members, key=lambda name: means[name].mean()) for _, members in groups]

@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 from evolution.analysis.canvas import Canvas, Target, short
 from evolution.analysis.cohort import Cohort, Entrant
 from evolution.analysis.content import readable, with_unit
+from evolution.studies.design.setting_paths import describe, plain
 from sim.cases import Case
 
 ROW = 0.34  # inches for each treatment in a list
@@ -29,14 +30,24 @@ def test_note(cohort: Cohort) -> str:
     """The sentences that say what a test score is."""
     note = (
         f"A test score is a champion's mean on {len(cohort.cases):,} cases that training and the choice of champions "
-        "never met."
-    )
-    if others := cohort.remarked:
+        f"never met. {cohort.task.test_note}"
+    ).strip()
+    if others := cohort.trained_otherwise:
         who = ", ".join(f'"{name}"' for name in others) if len(others) <= MOST_NAMED else f"{len(others)} treatments"
-        note += f" Training differed in its cases or fitness for {who}, but all are tested and scored alike."
+        note += (
+            f" Training was in another world, or by another fitness, for {who}. Every champion keeps its own robot, "
+            f"and is tested in one world and by one fitness: {_common_test(cohort)}."
+        )
+    note += "".join(f" {warning}" for warning in cohort.warnings[:MOST_NAMED])
     if cohort.unfinished:
         note += f" Unfinished runs ({cohort.unfinished:,}) count with their champion so far."
     return note
+
+
+def _common_test(cohort: Cohort) -> str:
+    """The settings on which training differed, as the test has them."""
+    test, trained = cohort.task.test_settings, [cohort.study.task(name) for name in cohort.trained_otherwise]
+    return describe({key: plain(value) for key, value in test.items() if any(dict(t)[key] != value for t in trained)})
 
 
 def name_rows(axes: Axes, names: Sequence[str]) -> None:

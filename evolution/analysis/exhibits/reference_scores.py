@@ -9,6 +9,7 @@ from evolution.analysis.canvas import Canvas
 from evolution.analysis.cohort import Cohort
 from evolution.analysis.content import Cell, Content, Exhibit, Options, Table, readable
 from evolution.analysis.exhibits import marks
+from evolution.analysis.papers import paper_module
 from sim.results import Scores
 from sim.workers import Workers, in_turn
 
@@ -16,11 +17,12 @@ TEST, EXACT, PAPERS = "Test score", "Exact starts", "Paper's score"
 
 
 def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
-    title = "Paper's score and reference engine" if options.reference else "The paper's own score"
-    yield Exhibit("yardsticks", title, partial(_yardsticks, cohort, options.reference))
+    if paper_module(cohort.task, "claims"):
+        title = "Paper's score and reference engine" if options.reference else "The paper's own score"
+        yield Exhibit("yardsticks", title, partial(_beside_test_score, cohort, options.reference))
 
 
-def _yardsticks(cohort: Cohort, reference: bool, workers: Workers) -> Content:
+def _beside_test_score(cohort: Cohort, reference: bool, workers: Workers) -> Content:
     exact, engine = cohort.task.graded_cases(), cohort.task.reference_engine
     if reference:
         cohort.task.replace(engine=engine).require_engine()

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.lanes.cache import kernel_folder
 from sim.results import Replay
 from sim.task import Task
 from sim.tasks.quadruped.body import LEGS, WALL_THICKNESS
+from sim.tasks.quadruped.task import WallTask
 from sim.workers import Workers
 
 PARTS = (*LEGS, "head")
 AIR, GROUND, WALL = range(3)
-COMPILED = "contacts compiled"  # a marker among the kernels
 WALL_MARGIN = 0.005  # m: contacts are soft, so their points lie a little off the surface
 
 
@@ -32,16 +31,12 @@ class Gait:
         return (self.touching != AIR).mean(axis=0)
 
 
-def contacts_compiled() -> bool:
-    return (kernel_folder("quadruped") / COMPILED).exists()
-
-
 def gait(task: Task, replay: Replay, workers: Workers) -> Gait:
-    if not contacts_compiled():  # another process does it, because compiling holds the GIL for many seconds
-        with Workers(1, workers.watch) as compiler:
-            compiler.gather([compiler.processes.submit(_contacts, task, replay.frames[:1])], lambda: 0.0)
-        (kernel_folder("quadruped") / COMPILED).touch()
-    points, bodies = _contacts(task, replay.frames)
+    from sim.tasks.quadruped.footfalls import contact_points
+
+    assert isinstance(task, WallTask)
+    task.quickest().prepare(workers)
+    points, bodies = contact_points(task, replay.frames)
     steps, slots = np.nonzero((bodies >= 0) & np.isfinite(points).all(axis=-1))
     points, bodies, knobs = points[steps, slots], bodies[steps, slots], replay.frames["knobs"][steps]
     parts = np.where(bodies == 0, len(LEGS), (bodies - 1) // 2)
@@ -50,9 +45,3 @@ def gait(task: Task, replay: Replay, workers: Workers) -> Gait:
     touching = np.full((len(replay.frames), len(PARTS)), AIR)
     np.maximum.at(touching, (steps, parts), np.where(on_wall, WALL, GROUND))
     return Gait(touching, steps, parts, points)
-
-
-def _contacts(task: Task, frames: NDArray[np.void]) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
-    from sim.tasks.quadruped.footfalls import contact_points
-
-    return contact_points(task, frames)

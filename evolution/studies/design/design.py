@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -12,10 +14,12 @@ import tomli_w
 from pydantic import Field, model_validator
 
 import resources
-from evolution.algorithms.starts.saved import files_relative_to
-from evolution.files import parse_document, read_document, write_text
-from evolution.runs.treatment import Treatment
+from evolution.algorithms.optimisers.neat.config_file import is_config
+from evolution.files import files_relative_to, parse_document, read_document, read_text, write_text
+from evolution.runs.treatment import MAX_NAME, Treatment
 from evolution.studies.design import setting_paths as paths
+from evolution.studies.design.changing import changed, changed_where_possible
+from evolution.studies.design.naming import common_stem, renamed
 from evolution.studies.design.sweeps import Sweep
 from sim.errors import UserError
 from sim.parsing import parse
@@ -79,16 +83,37 @@ class Design(Settings):
 
     def variants(self) -> list[Variant]:
         """Every treatment that will run. A swept one is named as in "Lexicase, fuzz 1.1"."""
-        return [variant for treatment in self.treatments for variant in _swept(treatment, self.sweeps_of(treatment))]
+        swept = [(treatment, _swept(treatment, self.sweeps_of(treatment))) for treatment in self.treatments]
+        stems = [common_stem(old, (each.treatment for each in variants)) for old, variants in swept]
+        return [
+            _named(variant, stem if stems.count(stem) == 1 else old.name)
+            for (old, variants), stem in zip(swept, stems, strict=True)
+            for variant in variants
+        ]
+
+    def described_truly(self) -> Self:
+        """A preset's title and description are about its own treatments, so an edited one gives them up."""
+        for name, table in _preset_tables().items():
+            if self.description == table.get("description") and self._substance() != self.load(name)._substance():
+                title = f"Adapted from {name}" if self.title == table.get("title") else self.title
+                description = f'Adapted from the preset "{name}", with other settings.'
+                return self.model_copy(update={"title": title, "description": description})
+        return self
+
+    def _substance(self) -> object:
+        apart = dict.fromkeys(("name", *paths.BUDGETS))
+        return [dict(each) | apart for each in self.treatments], [(s.setting, s.points) for s in self.sweeps]
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """A copy with settings changed, by dotted path, in every treatment that has them. Their sweeps are dropped."""
         own = {key: value for key, value in changes.items() if key in ("title", "description", "replicates", "seed")}
         changes = {key: value for key, value in changes.items() if key not in own}
-        treatments, used = [], set()
+        treatments, used = list[Treatment](), set[str]()
         keepers: list[list[str]] = [[] for _ in self.sweeps]  # the treatments that each sweep still applies to
         for old in self.treatments:
             new, applied = _changed_where_possible(old, changes)
+            if (name := renamed(old, new)) not in [each.name for each in (*self.treatments, *treatments)]:
+                new = new.replace(name=name)
             treatments.append(new)
             used |= applied
             fixed = {paths.find(new, key) for key in applied}
@@ -103,7 +128,7 @@ class Design(Settings):
         ]
         if unused := [key for key in changes if key not in used]:
             raise paths.unknown(treatments, unused[0])
-        return parse(type(self), dict(self) | own | {"treatments": treatments, "sweeps": sweeps})
+        return parse(type(self), dict(self) | own | {"treatments": treatments, "sweeps": sweeps}).described_truly()
 
     def to_toml(self) -> str:
         """Every setting, defaults included, so that it means the same whatever the defaults become."""
@@ -145,11 +170,25 @@ class Design(Settings):
             hint = f' The nearest preset is "{nearest(path.name, names)}".' if names and not path.suffix else ""
             raise UserError(f"{source} is neither a preset nor a file.{hint}")
         with files_relative_to(path.parent):
+            if path.suffix.lower() != ".json" and is_config(read_text(path)):
+                return cls.from_table({"treatments": [{"name": "NEAT", "neat_config": path.name}]}, str(path))
             return cls.from_table(read_document(path), str(path))
+
+
+def is_design(path: Path) -> bool:
+    """By its name or, as a neat-python config may have any, by its text."""
+    with suppress(UserError):
+        return path.suffix.lower() == ".toml" or is_config(read_text(path))
+    return False
 
 
 def preset_names() -> list[str]:
     return sorted(path.stem for path in PRESETS.glob("*.toml"))
+
+
+@cache
+def _preset_tables() -> dict[str, Any]:
+    return {name: read_document(preset_path(name)) for name in preset_names()}
 
 
 def preset_path(name: str) -> Path:
@@ -165,23 +204,28 @@ def _swept(treatment: Treatment, sweeps: list[Sweep]) -> list[Variant]:
     for values in product(*(sweep.points for sweep in sweeps)):
         changes = dict(zip((sweep.setting for sweep in sweeps), values, strict=True))
         try:
-            new = paths.changed(treatment, changes)
+            new = changed(treatment, changes)
             found = dict(paths.as_read(new, key, value) for key, value in changes.items())
             if len(found) < len(sweeps):
                 raise UserError("one setting has two sweeps. Join their values in one.")
-            new = parse(Treatment, dict(new) | {"name": f"{treatment.name}, {paths.describe(found)}"})
         except UserError as error:
             raise UserError(f'the sweep of treatment "{treatment.name}": {error}') from None
         variants.append(Variant(new, found))
     return variants
 
 
+def _named(variant: Variant, stem: str) -> Variant:
+    if not variant.swept:
+        return variant
+    if len(name := f"{stem}, {paths.describe(variant.swept)}") > MAX_NAME:
+        raise UserError(f'the sweep of treatment "{stem}": its names would be over {MAX_NAME} characters long.')
+    return Variant(variant.treatment.model_copy(update={"name": name}), variant.swept)
+
+
 def _changed_where_possible(treatment: Treatment, changes: Mapping[str, Any]) -> tuple[Treatment, set[str]]:
     """Apply the changes whose settings this treatment has, or gains through the others."""
     try:
-        parts = {key: value for key, value in changes.items() if paths.names_part(treatment, key)}
-        reshaped = paths.changed(treatment, parts) if parts else treatment
-        rest = {key: value for key, value in changes.items() if key not in parts and paths.find(reshaped, key)}
-        return paths.changed(reshaped, rest), {*parts, *rest}
+        new, missing = changed_where_possible(treatment, changes)
     except UserError as error:
         raise UserError(f'treatment "{treatment.name}": {error}') from None
+    return new, changes.keys() - missing

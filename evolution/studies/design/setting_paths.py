@@ -7,7 +7,6 @@ from typing import Any
 
 from evolution.runs.treatment import Treatment
 from sim.errors import UserError
-from sim.parsing import parse
 from sim.settings import Part, Settings, nearest
 
 BUDGETS = {"generations", "episodes"}  # a treatment has one, and the other is 0
@@ -37,58 +36,24 @@ def differences(one: Mapping[str, Any], other: Mapping[str, Any]) -> list[str]:
     return [p for p in ours | theirs if ours.get(p) != theirs.get(p) and not isinstance(ours.get(p), Mapping)]
 
 
-def find(treatment: Treatment, key: str) -> str | None:
+def find(treatment: Treatment | Mapping[str, Any], key: str) -> str | None:
     """The whole path of a setting. The end of a path will do, if only one ends so."""
-    paths = [path for path, _ in walk(plain(treatment))]
+    paths = _paths(treatment)
     matches = [key] if key in paths else [path for path in paths if path.endswith(f".{key}")]
     if len(matches) > 1:
         raise UserError(f'"{key}" could mean {" or ".join(matches)}. Give the whole path.')
     return matches[0].removesuffix(".kind") if matches else None
 
 
+def _paths(treatment: Treatment | Mapping[str, Any]) -> list[str]:
+    return [path for path, _ in walk(treatment if isinstance(treatment, Mapping) else treatment.model_dump())]
+
+
 def unknown(treatments: list[Treatment], key: str) -> UserError:
-    paths = [path for treatment in treatments for path, _ in walk(plain(treatment))]
+    paths = [path for treatment in treatments for path in _paths(treatment)]
     ends = {path.rpartition(".")[2]: path for path in paths}
     close = get_close_matches(key.rpartition(".")[2], ends, n=1, cutoff=0.8)
     return UserError(f'there is no setting "{key}". Did you mean "{ends[close[0]] if close else nearest(key, paths)}"?')
-
-
-def changed(treatment: Treatment, changes: Mapping[str, Any]) -> Treatment:
-    """A validated copy. Parts that change kind do so first, so that other changes may name the new kind's settings."""
-    left = dict(changes)
-    while key := next((key for key in left if names_part(treatment, key)), None):
-        treatment = _with_part(treatment, str(find(treatment, key)), left.pop(key))
-    table = plain(treatment)
-    for key, value in left.items():
-        if (path := find(treatment, key)) is None:
-            raise unknown([treatment], key)
-        if value and path in BUDGETS:
-            table |= dict.fromkeys(BUDGETS, 0)
-        _put(table, path, value)
-    return parse(Treatment, table)
-
-
-def names_part(treatment: Treatment, key: str) -> bool:
-    path = find(treatment, key)
-    return path is not None and isinstance(value_at(treatment, path), Part)
-
-
-def _with_part(treatment: Treatment, path: str, value: Any) -> Treatment:
-    old = plain(value_at(treatment, path))
-    new = plain(value) if isinstance(value, Mapping | Settings) else {"kind": value}
-    kind = str(new.get("kind", old["kind"])).strip().lower()
-    table = plain(treatment)
-    if path in ("algorithm", "network") and kind != old["kind"]:
-        table.pop("start")  # which belonged to the old network
-        if path == "algorithm" and not _evolves(kind, treatment):
-            del table["network"], table["encoding"]
-    _put(table, path, (old if kind == old["kind"] else {}) | new)
-    return parse(Treatment, table)
-
-
-def _evolves(kind: str, treatment: Treatment) -> bool:
-    algorithm = type(treatment.algorithm).kinds.get(kind)
-    return algorithm is None or isinstance(treatment.network, algorithm.evolves)
 
 
 def value_at(settings: Any, path: str) -> Any:
@@ -97,7 +62,7 @@ def value_at(settings: Any, path: str) -> Any:
     return settings
 
 
-def _put(table: dict[str, Any], path: str, value: Any) -> None:
+def put(table: dict[str, Any], path: str, value: Any) -> None:
     parent, _, key = path.rpartition(".")
     (value_at(table, parent) if parent else table)[key] = plain(value)
 
@@ -114,12 +79,12 @@ def describe(changes: Mapping[str, Any]) -> str:
     """As in "fuzz 1.1, count 5"."""
     short = [path.removesuffix(".kind").rpartition(".")[2] for path in changes]
     labels = short if len(set(short)) == len(short) else list(changes)
-    return ", ".join(f"{label} {_in_words(value)}" for label, value in zip(labels, changes.values(), strict=True))
+    return ", ".join(f"{label} {in_words(value)}" for label, value in zip(labels, changes.values(), strict=True))
 
 
-def _in_words(value: Any) -> str:
+def in_words(value: Any) -> str:
     if isinstance(value, dict):
-        return " ".join(_in_words(item) if key == "kind" else f"{key} {_in_words(item)}" for key, item in value.items())
+        return " ".join(in_words(item) if key == "kind" else f"{key} {in_words(item)}" for key, item in value.items())
     if isinstance(value, list):
-        return "x".join(map(_in_words, value))
+        return "x".join(map(in_words, value))
     return value if isinstance(value, str) else json.dumps(value).removesuffix(".0")

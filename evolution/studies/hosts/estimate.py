@@ -73,7 +73,7 @@ def _likeness(treatment: Treatment) -> tuple[object, ...]:
     """Treatments that agree on these cost about the same for an episode. The first matter most."""
     task, algorithm = treatment.task, treatment.algorithm
     batch = round(2 * log10(treatment.episodes_per_generation))
-    return task.kind, task.engine, treatment.network, algorithm.kind, algorithm.population, batch
+    return task.label, task.engine, treatment.network, algorithm.kind, algorithm.population, batch
 
 
 def _try(treatment: Treatment, seed: int, seconds: float, workers: Workers) -> Timing:
@@ -81,7 +81,7 @@ def _try(treatment: Treatment, seed: int, seconds: float, workers: Workers) -> T
     pace, (checkpoint, records, champions) = _time(treatment, seed, seconds / 2, workers)
     # Walkers that never get to the wall share whole episodes, which their descendants will not. Jittered ones never do.
     apart, _ = _time(treatment.replace(cases=treatment.cases.replace(jitter=True)), seed, seconds / 2, workers)
-    length = records[-1]["steps"] / records[-1]["episodes"] / treatment.task.simulator().max_steps
+    length = records[-1]["steps"] / records[-1]["episodes"] / treatment.task.max_steps
     genome = encode_genome(champions[-1].genome)
     return Timing(pace, max(pace, apart) / length, len(records[0]), len(checkpoint), len(genome))
 

@@ -1,7 +1,7 @@
 """How far a study has got, and how long the rest will take."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from evolution.studies.store.rows import RunInfo, Status
@@ -23,12 +23,20 @@ class Progress:
     phase: Phase
     runs: tuple[RunInfo, ...]  # which may be a moment ahead of the file
     seconds_left: float | None  # None until there is a measurement
+    under_way: dict[int, float] = field(default_factory=dict)  # by run: the share done of a slow generation
 
     @property
     def share(self) -> float:
         """Of the generations that the study is to have, from 0 to 1."""
         runs = [run for run in self.runs if run.status not in (Status.CANCELLED, Status.FAILED)]
-        return sum(run.generations for run in runs) / sum(run.target for run in runs) if runs else 1.0
+        done = sum(run.generations + self.under_way.get(run.id, 0) for run in runs)
+        return done / sum(run.target for run in runs) if runs else 1.0
+
+    @property
+    def slow_generation(self) -> str:
+        """As in "generation 3 is 40% done", or empty."""
+        slow = (run for run in self.runs if run.id in self.under_way)
+        return next((f"generation {run.generations + 1:,} is {self.under_way[run.id]:.0%} done" for run in slow), "")
 
     def count(self, status: Status) -> int:
         return sum(run.status is status for run in self.runs)

@@ -10,10 +10,14 @@ from math import inf
 from pathlib import Path
 from time import monotonic, sleep
 
-from evolution.plugins import loaded_plugins, require_plugins
 from evolution.runs.advance import one_blas_thread
-from evolution.studies.environment import check_can_continue, physics
-from evolution.studies.hosts.host import Cluster, Cores, Dropped, Host
+from evolution.runs.journal import Journal
+from evolution.studies.design.setting_paths import plain
+from evolution.studies.environment import check_can_continue, check_same_plugins, environment, physics
+from evolution.studies.hosts.cluster import Cluster
+from evolution.studies.hosts.cores import Cores
+from evolution.studies.hosts.grouping import gains_from_company, next_groups
+from evolution.studies.hosts.host import Dropped, Host
 from evolution.studies.hosts.progress import Pace, Phase, Progress
 from evolution.studies.hosts.saver import Saver
 from evolution.studies.hosts.slices import Job, Slice
@@ -22,22 +26,26 @@ from evolution.studies.store.locking import sole_writer
 from evolution.studies.store.rows import RunInfo, Status
 from evolution.studies.study import Study
 from sim.errors import UserError
+from sim.pluggable import loaded_plugins, require_plugins
 from sim.workers import Workers
 
 TICK = 0.05  # s
 REPORT_GAP = 0.2  # s
 GRACE = 0.75  # s beyond its length that a slice gets to end when its run is stopped
+SLOW = 1.0  # s, after which a slice's progress is shown, and its journal is saved so often
 WANTED = (Status.WAITING, Status.RUNNING)
 Ids = Iterable[int] | None  # None means every run
 
 
 @dataclass
-class RunningSlice:
-    """A slice that is under way."""
+class RunningJob:
+    """A job that is under way."""
 
-    run: int
+    runs: list[int]
+    journal: Journal | None
     began: float
-    among: int  # how many runs shared the host
+    among: int  # how many jobs shared the host
+    noted: float  # when its journal was last saved
     deadline: float = inf
 
 
@@ -54,10 +62,13 @@ class Runner:
         workers: int | None = None,
         scheduler: str | None = None,
         report: Callable[[Progress], None] | None = None,
+        edited_plugins: bool = False,
     ) -> None:
         self.study, self.workers, self.scheduler, self.report = Study(path), workers, scheduler, report
         self._orders: deque[tuple[tuple[Status, ...], Status, set[int] | None]] = deque()
         self._stopping = False
+        self.edited_plugins = edited_plugins  # whether runs may go on with other code than they last met
+        self.saver: Saver | None = None
 
     def pause(self, runs: Ids = None) -> None:
         self._order(WANTED, Status.PAUSED, runs)
@@ -94,13 +105,16 @@ class Runner:
             stack.enter_context(one_blas_thread())
             check_integrity(self.study.path)
             self._runs = {run.id: run for run in self.study.runs()}
-            self._running: dict[Future[Slice], RunningSlice] = {}
+            self._running: dict[Future[list[Slice]], RunningJob] = {}
             self._checkpoints: dict[int, bytes] = {}  # of unfinished runs; they are newer than the file's
+            self._journals = self.study.journals()
             self._settings: dict[str, str] = {}
+            self._quick: set[str] = set()  # treatments whose generations were last seen to be short
+            self._sociable: set[str] = set()  # treatments whose runs may be advanced together
             self._checked: set[int] = set()
             self._were_busy: set[int] = set()
             self._pace, self._reported = Pace(), -inf
-            self.saver = stack.enter_context(closing(Saver(self.study)))
+            self.saver = self._saver = stack.enter_context(closing(Saver(self.study)))
             self._report(Phase.PREPARING)
             with suppress(Dropped):
                 self._take_orders(everything=True)
@@ -123,16 +137,19 @@ class Runner:
                     self._update(run.id, status=new, error="")
         wanted = [run for run in self._runs.values() if run.status in WANTED]
         self._queue = [run.id for run in sorted(wanted, key=lambda run: run.replicate)]  # each treatment's first, first
-        for run in wanted:
-            if run.id not in self._checked:
-                check_can_continue(self.study, run)
-                self._checked.add(run.id)
+        unchecked = [run for run in wanted if run.id not in self._checked]
+        for name in dict.fromkeys(run.treatment for run in unchecked):
+            require_plugins(self.study.treatment(name))
+        for run in unchecked:
+            check_can_continue(self.study, run)
+        if not self.edited_plugins:
+            check_same_plugins(self.study, unchecked)
+        self._checked |= {run.id for run in unchecked}
         for name in dict.fromkeys(run.treatment for run in wanted if run.treatment not in self._settings):
             self._prepare(name)
 
     def _prepare(self, name: str) -> None:
         treatment = self.study.treatment(name)
-        require_plugins(treatment)
         if not self.scheduler:
             phase = Phase.PREPARING if treatment.task.compiled() else Phase.COMPILING
 
@@ -144,17 +161,22 @@ class Runner:
             self._report(phase, now=phase is Phase.COMPILING)
             with Workers(1, watch) as workers:
                 treatment.task.prepare(workers)
-        self._settings[name] = json.dumps(self.study.settings(name))
+            if gains_from_company(treatment):
+                self._sociable.add(name)
+        self._settings[name] = json.dumps(plain(treatment))
         self._pace.episodes[name] = treatment.episodes_per_generation
 
     def _run_slices(self, host: Host, linger: bool) -> None:
         try:
             while True:
                 self._take_orders()
-                active = [] if self._stopping else self._queue[: host.slots()]
+                active = 0 if self._stopping else min(len(self._queue), host.slots())
                 self._drop_overdue(host)
                 self._launch(host, active)
-                self.saver.tick()
+                for running in self._running.values():
+                    if monotonic() - running.noted > SLOW:
+                        self._keep_journal(running)
+                self._saver.tick()
                 if not self._running and (self._stopping or not (self._queue or (linger and self._any_paused()))):
                     return
                 idle = Phase.NO_WORKERS if self._queue else Phase.PAUSED
@@ -170,27 +192,46 @@ class Runner:
         return any(run.status is Status.PAUSED for run in self._runs.values())
 
     def _drop_overdue(self, host: Host) -> None:
-        """A slice that is no longer wanted is given time to end, unless it is inside one long generation."""
+        """A job that is no longer wanted is given time to end, unless it is inside one long generation."""
         for future, running in list(self._running.items()):
-            if not self._stopping and self._runs[running.run].status in WANTED:
+            if not self._stopping and any(self._runs[run].status in WANTED for run in running.runs):
                 running.deadline = inf
             elif monotonic() > running.deadline:
+                self._keep_journal(running)
                 host.drop(future)
                 del self._running[future]
             else:
                 running.deadline = min(running.deadline, monotonic() + host.slice_seconds + GRACE)
 
-    def _launch(self, host: Host, active: list[int]) -> None:
-        busy = {running.run for running in self._running.values()}
-        for rank, run_id in enumerate(active):
-            if run_id not in busy and len(busy) < len(active):
-                run = self._runs[run_id]
-                checkpoint = self._checkpoints.get(run_id) or (self.study.checkpoint(run) if run.generations else None)
-                settings, task = self._settings[run.treatment], self.study.task(run.treatment)
-                job = Job(run, settings, physics(task), loaded_plugins(), checkpoint, host.slice_seconds)
-                self._running[host.submit(job, rank, len(active))] = RunningSlice(run_id, monotonic(), len(active))
-                busy.add(run_id)
+    def _keep_journal(self, running: RunningJob) -> None:
+        running.noted = monotonic()
+        if running.journal and (saved := running.journal.save()):
+            self._journals[running.runs[0]] = saved
+            self._saver.add_journal(self._runs[running.runs[0]], saved)
+
+    def _launch(self, host: Host, slots: int) -> None:
+        busy = {run for running in self._running.values() for run in running.runs}
+        if len(self._running) < slots:
+            groups = next_groups([self._runs[run] for run in self._queue], slots, self._may_join)
+            for rank, group in enumerate(groups):
+                if group[0].id not in busy and len(self._running) < slots:
+                    free = [run for run in group if run.id not in busy]
+                    self._submit(host, free, rank, slots)
+                    busy |= {run.id for run in free}
         self._mark_running(busy)
+
+    def _may_join(self, run: RunInfo) -> bool:
+        return run.treatment in self._sociable and run.treatment in self._quick and run.id not in self._journals
+
+    def _submit(self, host: Host, runs: list[RunInfo], rank: int, among: int) -> None:
+        first, journal = runs[0], None
+        treatment = self.study.treatment(first.treatment)
+        if not self.scheduler and (first.id in self._journals or first.treatment not in self._quick):
+            journal = Journal(self._journals.get(first.id), [first.generations, environment(treatment)])
+        saved = {r: self._checkpoints.get(r.id) or (self.study.checkpoint(r) if r.generations else None) for r in runs}
+        job = Job(saved, self._settings[first.treatment], physics(treatment.task), loaded_plugins(), host.slice_seconds)
+        now, future = monotonic(), host.submit(job, rank, among, journal)
+        self._running[future] = RunningJob([run.id for run in runs], journal, now, among, noted=now)
 
     def _mark_running(self, busy: set[int]) -> None:
         for run_id in busy | self._were_busy:
@@ -199,22 +240,33 @@ class Runner:
                 self._update(run_id, status=status)
         self._were_busy = busy
 
-    def _collect(self, host: Host, future: Future[Slice]) -> None:
+    def _collect(self, host: Host, future: Future[list[Slice]]) -> None:
         running = self._running.pop(future)
-        run = self._runs[running.run]
+        name = self._runs[running.runs[0]].treatment
         try:
-            done = host.result(future)
+            slices = host.result(future)
         except Dropped:
             return
         except Exception as error:  # whatever befalls one run, the others go on
-            reason = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-            self._end(run.id, Status.FAILED, reason)
+            if len(running.runs) > 1:
+                self._sociable.discard(name)  # they try again apart, so that only one fails
+            else:
+                reason = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+                self._end(running.runs[0], Status.FAILED, reason)
             return
-        self._pace.add(run.treatment, len(done.records), (monotonic() - running.began) / running.among)
+        seconds, generations = monotonic() - running.began, sum(len(done.records) for done in slices)
+        self._pace.add(name, generations, seconds / running.among)
+        (self._quick.add if seconds / generations < SLOW else self._quick.discard)(name)
+        for run, done in zip(running.runs, slices, strict=True):
+            self._take_slice(self._runs[run], done)
+
+    def _take_slice(self, run: RunInfo, done: Slice) -> None:
+        last, generations = done.records[-1], done.start + len(done.records)
+        target = generations if self.study.treatment(run.treatment).has_reached_target(last) else run.target
         self._checkpoints[run.id] = done.checkpoint
-        run = self._update(run.id, generations=done.start + len(done.records), seconds=done.records[-1]["seconds"])
-        self.saver.add(run, done)
-        if run.generations >= run.target:
+        self._journals.pop(run.id, None)
+        self._saver.add(self._update(run.id, generations=generations, seconds=last["seconds"], target=target), done)
+        if generations >= target:
             del self._checkpoints[run.id]
             self._end(run.id, Status.DONE)
 
@@ -225,13 +277,16 @@ class Runner:
 
     def _update(self, run: int, **changes: object) -> RunInfo:
         self._runs[run] = self._runs[run].changed(**changes)
-        self.saver.add(self._runs[run])
+        self._saver.add(self._runs[run])
         return self._runs[run]
 
     def _report(self, phase: Phase, now: bool = False) -> Progress:
         if now or monotonic() - self._reported >= REPORT_GAP:
             runs = tuple(self._runs.values())
-            self.progress = Progress(phase, runs, self._pace.seconds_for(run for run in runs if run.status in WANTED))
+            slow = (job for job in self._running.values() if monotonic() - job.began > SLOW)
+            under_way = {job.runs[0]: job.journal.share() for job in slow if job.journal}
+            left = self._pace.seconds_for(run for run in runs if run.status in WANTED)
+            self.progress = Progress(phase, runs, left, under_way)
             self._reported = monotonic()
             if self.report:
                 self.report(self.progress)

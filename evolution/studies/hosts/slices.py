@@ -4,33 +4,35 @@ import json
 import sqlite3
 from dataclasses import dataclass
 from functools import lru_cache
-from threading import Lock
 from time import monotonic
 
 from evolution.metrics import Metrics
-from evolution.plugins import load_plugin, loaded_plugins
-from evolution.runs.advance import Until, advance
+from evolution.runs.advance import Advanced, Turn, Until, advance_together
 from evolution.runs.champions import Champion
+from evolution.runs.journal import Journal
 from evolution.runs.treatment import Treatment
 from evolution.studies.environment import environment, physics
 from evolution.studies.store import columns
-from evolution.studies.store.database import pack
-from evolution.studies.store.rows import RunInfo, encode_genome
+from evolution.studies.store.rows import RunInfo, encode_genome, write_checkpoint
 from sim.errors import UserError
 from sim.parsing import parse
+from sim.pluggable import Plugin, install
 from sim.workers import Workers
-
-_loading = Lock()
 
 
 @dataclass(frozen=True)
 class Job:
-    run: RunInfo
+    """A slice of each of a few runs of one treatment, whose episodes are run together."""
+
+    runs: dict[RunInfo, bytes | None]  # with their checkpoints
     settings: str  # the treatment, as JSON
     physics: str
-    plugins: list[str]
-    checkpoint: bytes | None
+    plugins: tuple[Plugin, ...]
     seconds: float
+
+    @property
+    def treatment(self) -> Treatment:
+        return treatment_of(self.settings, self.plugins)
 
 
 @dataclass(frozen=True)
@@ -47,32 +49,32 @@ class Slice:
 
 
 @lru_cache(maxsize=256)
-def treatment_of(settings: str) -> Treatment:
+def treatment_of(settings: str, plugins: tuple[Plugin, ...]) -> Treatment:
+    """A worker first runs the plug-ins that the user loaded for the runner."""
+    for plugin in plugins:
+        install(plugin)
     return parse(Treatment, json.loads(settings))
 
 
-def load_plugins(sources: list[str]) -> None:
-    """In a worker, those that the user loaded for the runner."""
-    with _loading:
-        for source in sources:
-            if source not in loaded_plugins():
-                load_plugin(source)
-
-
-def work(job: Job, workers: Workers | None = None) -> Slice:
-    load_plugins(job.plugins)
-    run, treatment, began = job.run, treatment_of(job.settings), monotonic()
+def work(job: Job, workers: Workers | None = None, journal: Journal | None = None) -> list[Slice]:
+    """A `journal` is for a job of one run."""
+    treatment, began = job.treatment, monotonic()
     if (found := physics(treatment.task)) != job.physics:
         raise UserError(f'A worker has the physics "{found}", not "{job.physics}". Install the same Evoyard on it.')
-    until = Until(run.target, job.seconds)
-    checkpoint, records, champions = advance(treatment, run.seed, run.stream, job.checkpoint, until, workers)
+    turns = [Turn(r.seed, r.stream, saved, Until(r.target, job.seconds), journal) for r, saved in job.runs.items()]
+    results = advance_together(treatment, turns, workers)
+    seconds = (monotonic() - began) / len(turns)
+    return [_slice(run, treatment, done, seconds) for run, done in zip(job.runs, results, strict=True)]
+
+
+def _slice(run: RunInfo, treatment: Treatment, done: Advanced, seconds: float) -> Slice:
+    checkpoint, records, champions = done
     if not records or records[0]["generation"] != run.generations + 1:
         raise UserError("This run's checkpoint does not follow from its records. The study file is damaged.")
-    pace = (monotonic() - began) / len(records)
     for count, record in enumerate(records, 1):
         del record["generation"]
-        record["seconds"] = round(run.seconds + pace * count, 3)
-    return Slice(run.generations, records, champions, checkpoint, {run.generations + 1: environment(treatment.task)})
+        record["seconds"] = round(run.seconds + seconds * count / len(records), 3)
+    return Slice(run.generations, records, champions, checkpoint, {run.generations + 1: environment(treatment)})
 
 
 def save_slice(db: sqlite3.Connection, run: int, treatment: Treatment, done: Slice) -> None:
@@ -90,9 +92,4 @@ def save_slice(db: sqlite3.Connection, run: int, treatment: Treatment, done: Sli
         last = db.execute("SELECT versions FROM environments WHERE run = ? ORDER BY first DESC", (run,)).fetchone()
         if last != (text := json.dumps(versions),):
             db.execute("INSERT INTO environments VALUES (?, ?, ?)", (run, first_generation, text))
-    save_checkpoint(db, run, done.checkpoint)
-
-
-def save_checkpoint(db: sqlite3.Connection, run: int, checkpoint: bytes) -> None:
-    statement = "INSERT INTO checkpoints VALUES (?, ?) ON CONFLICT DO UPDATE SET data = excluded.data"
-    db.execute(statement, (run, pack(checkpoint)))
+    write_checkpoint(db, run, done.checkpoint)

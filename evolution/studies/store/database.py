@@ -49,18 +49,24 @@ class Damaged(Exception):
 
 
 @contextmanager
-def transaction(path: Path, write: bool = False) -> Iterator[sqlite3.Connection]:
+def connected(path: Path, mode: str, file: Path | None = None) -> Iterator[sqlite3.Connection]:
     """A connection that lasts for one transaction, so that any thread may use a study and none holds it open.
 
-    The journal is SQLite's default one, as WAL does not work on network drives.
+    `file` is opened in place of `path`. The journal is SQLite's default one, as WAL does not work on network drives.
     """
-    # Readers too ask for "rw", so as to undo what a killed writer left half done. SQLite falls back to reading.
-    address = f"{path.absolute().as_uri()}?mode=rw"
-    with reporting_damage(path), closing(sqlite3.connect(address, BUSY_SECONDS, uri=True)) as db:
-        db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-        _check_format(db, path)
+    address = f"{(file or path).absolute().as_uri()}?mode={mode}"
+    with closing(sqlite3.connect(address, BUSY_SECONDS, uri=True)) as db:
+        db.execute("BEGIN" if mode == "ro" else "BEGIN IMMEDIATE")
+        _check_format(db, path, file or path)
         yield db
         db.commit()
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[sqlite3.Connection]:
+    """It first undoes whatever a killed writer left half done."""
+    with reporting_damage(path), connected(path, "rw") as db:
+        yield db
 
 
 @contextmanager
@@ -86,25 +92,34 @@ def first_transaction(scratch: Path, path: Path) -> Iterator[sqlite3.Connection]
 
 def check_integrity(path: Path) -> None:
     """Writing to a damaged file could damage more of it. A read-only one is refused here too, before any work."""
-    with transaction(path, write=True) as db:
+    with writing(path) as db:
         if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
             raise Damaged
 
 
-def is_database(path: Path) -> bool:
-    """Whether it starts as every SQLite file does. Only for files that this process is not writing."""
+def fingerprint(db: sqlite3.Connection) -> tuple[object, ...]:
+    """It differs between two studies, and between two copies of one that have not got equally far."""
+    design = db.execute("SELECT value FROM about WHERE key = 'design'").fetchone()
+    totals = "count(*), total(id * generations), total(seconds), total(target), total(seed + stream)"
+    return hash(design), *db.execute(f"SELECT {totals} FROM runs").fetchone()
+
+
+def is_study(path: Path) -> bool:
+    """By its name or its first bytes. Closing a file frees this process's locks on it, so the name comes first."""
+    if not path.is_file() or path.suffix.lower() == ".study":
+        return path.is_file()
     with explained(path), path.open("rb") as file:
         return file.read(16) == b"SQLite format 3\0"
 
 
-def _check_format(db: sqlite3.Connection, path: Path) -> None:
+def _check_format(db: sqlite3.Connection, path: Path, file: Path) -> None:
     if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         raise UserError(f"{path} is not an Evoyard study.")
     if (found := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
         raise UserError(f"{path} has format {found}, from a newer Evoyard; this one reads format {FORMAT}. Upgrade it.")
     (pages,), (page_size,) = db.execute("PRAGMA page_count").fetchone(), db.execute("PRAGMA page_size").fetchone()
     with explained(path):
-        if path.stat().st_size < pages * page_size:  # SQLite itself misses a cut within the last page
+        if file.stat().st_size < pages * page_size:  # SQLite itself misses a cut within the last page
             raise Damaged
     # Views and triggers are code, so the file may hold nothing but these tables.
     if {sql for (sql,) in db.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL")} != set(TABLES):

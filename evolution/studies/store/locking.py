@@ -1,11 +1,13 @@
 """A study has one writer at a time. The system frees the lock however its holder ends."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from evolution.files import sweep
 from sim.errors import UserError
 
 PATIENCE = 0.5  # s: long enough for a reader that is only looking at the lock
@@ -15,6 +17,7 @@ PATIENCE = 0.5  # s: long enough for a reader that is only looking at the lock
 def sole_writer(path: Path) -> Iterator[None]:
     if not path.absolute().parent.is_dir():
         raise UserError(f"{path} cannot be written, because the folder {path.parent} does not exist.")
+    sweep(path.absolute().parent)
     lock = FileLock(_lock_path(path), thread_local=False)
     try:
         lock.acquire(PATIENCE)
@@ -31,11 +34,20 @@ def sole_writer(path: Path) -> Iterator[None]:
 
 
 def has_writer(path: Path) -> bool:
+    """On POSIX the lock's file is only read. FileLock would create or empty it."""
     if not _lock_path(path).exists():
         return False
     try:
-        with FileLock(_lock_path(path), blocking=False):
+        if sys.platform == "win32":
+            with FileLock(_lock_path(path), blocking=False):
+                return False
+        import fcntl
+
+        with _lock_path(path).open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
             return False
+    except FileNotFoundError:
+        return False
     except OSError:  # held, or another user's
         return True
 

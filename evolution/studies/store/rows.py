@@ -77,6 +77,13 @@ def write_run(db: sqlite3.Connection, run: RunInfo) -> None:
     db.execute(f"INSERT OR REPLACE INTO runs VALUES ({', '.join('?' * len(values))})", values)
 
 
+def write_checkpoint(db: sqlite3.Connection, run: int, checkpoint: bytes) -> None:
+    """Under the negative of a run's id stands its journal, which goes with the checkpoint that it follows."""
+    db.execute("DELETE FROM checkpoints WHERE run = ?", (-abs(run),))
+    statement = "INSERT INTO checkpoints VALUES (?, ?) ON CONFLICT DO UPDATE SET data = excluded.data"
+    db.execute(statement, (run, pack(checkpoint)))
+
+
 def encode_genome(genome: Genome) -> bytes:
     if isinstance(genome, Graph):
         return pack(genome.model_dump_json().encode(), level=1)

@@ -1,1 +1,1 @@
-"""Runs batches of episodes on lanes. It serves every task, and both of each task's engines."""
+"""Runs episodes on lanes, for every task that has kernels, on both of its engines."""

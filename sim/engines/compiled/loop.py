@@ -1,17 +1,15 @@
 """The episode loop. A lane that finishes takes the next episode, so that none waits for its neighbours."""
 
 from collections.abc import Callable
-from math import cos, log, pi, sqrt
 from typing import Any
 
-import numpy as np
-
-from sim.engines.compiled.batch import Batch, LaneState
+from sim.engines.compiled.batch import CASE, FORK, GENOME, PLACE, Batch, LaneState
 from sim.engines.compiled.simulator import Score
 from sim.lanes import WIDTH, Memory, any_lane, columns, is_finite, kernel, maximum, routine, template, where
 from sim.lanes.arrays import add_atomically
 from sim.networks.forward import forward
-from sim.networks.packing import PackedNetworks
+from sim.networks.noise import add_gumbel_noise, impair
+from sim.networks.packing import SAMPLE, PackedNetworks
 
 DIVERGED = -1
 PENDING, READY, NO_FORK = 0, 1, -1  # the states of a fork
@@ -57,44 +55,37 @@ def run_episodes(
 
 
 @kernel
-def _episode(batch: Batch, number: int) -> tuple[int, int, int]:
-    """Its genome, case and fork. All leaders come first, so that most have parted before their followers' turn."""
-    genomes, cases, _ = batch.results.shape
-    leaders, later = len(batch.forks) // genomes, number - len(batch.forks)
-    genome, turn = divmod(number, leaders) if later < 0 else divmod(later, cases - leaders)
-    case = batch.order[turn if later < 0 else leaders + turn]
-    fork = batch.cases[case].fork
-    return genome, case, fork * genomes + genome if fork >= 0 else -1
-
-
-@kernel
-def _fork_for(batch: Batch, case: int, fork: int) -> int:
+def _fork_for(batch: Batch, number: int) -> int:
     """What this episode can expect of its leader."""
-    return NO_FORK if batch.cases[case].leader == case else add_atomically(batch.fork_states, fork, 0)
+    fork = batch.episodes[number, FORK]
+    return add_atomically(batch.fork_states, fork, 0) if fork >= 0 and number >= len(batch.forks) else NO_FORK
 
 
 @routine
 def _refill(lanes: LaneState, batch: Batch, score: Memory) -> bool:
     """Give idle lanes the next episodes. Return True if the next one must wait for its leader, which is under way."""
-    episodes, rows = batch.results.shape[0] * batch.results.shape[1], batch.starts.shape[1]
+    episodes, rows = len(batch.episodes), batch.starts.shape[1]
     for lane in range(WIDTH):
         if lanes.network_state.genome[lane] >= 0:
             continue
         number = batch.claimed[0]
         if number >= episodes:
             break
-        _, case, fork = _episode(batch, number)
-        if _fork_for(batch, case, fork) == PENDING:
+        if _fork_for(batch, number) == PENDING:
             return True
         number = add_atomically(batch.claimed, 0, 1)
         if number >= episodes:
             break
-        genome, case, fork = _episode(batch, number)
+        case, fork = batch.episodes[number, CASE], batch.episodes[number, FORK]
         plan, values = batch.cases[case], lanes.network_state.values[lane]
-        lanes.network_state.genome[lane], lanes.case[lane], lanes.next_change[lane] = genome, case, plan.first_change
-        lanes.fork[lane] = fork if plan.leader == case else -1
+        lanes.network_state.genome[lane], lanes.place[lane] = (
+            batch.episodes[number, GENOME],
+            batch.episodes[number, PLACE],
+        )
+        lanes.case[lane], lanes.next_change[lane] = case, plan.first_change
+        lanes.fork[lane] = fork if number < len(batch.forks) else -1
         # Another thread may have claimed first, and left an early follower. It walks the shared stretch itself.
-        resumes = _fork_for(batch, case, fork) == READY
+        resumes = _fork_for(batch, number) == READY
         for row in range(rows):
             own = batch.starts[case, row]
             shared = resumes and own == batch.starts[plan.leader, row]
@@ -125,6 +116,8 @@ def _control(world: Any, lanes: LaneState, batch: Batch, networks: PackedNetwork
     if any_lane((knobs.sensor_noise + knobs.wipe_memory > 0.0) | (knobs.dead_sensor >= 0.0)):
         _impair(knobs, score, sensors, lanes, batch)
     forward(networks, lanes.network_state, sensors, columns(world.outputs))
+    if networks.choice == SAMPLE:
+        _sample(score, columns(world.outputs), lanes, batch)
 
     check = score.fitness
     for i in range(len(world.sensors)):
@@ -149,42 +142,24 @@ def _leave_fork(lanes: LaneState, batch: Batch, lane: int) -> None:
 @routine
 def _impair(knobs: Any, score: Any, sensors: Memory, lanes: LaneState, batch: Batch) -> None:
     for lane in range(WIDTH):
-        if lanes.network_state.genome[lane] < 0:
-            continue
-        if knobs.sensor_noise[lane] > 0:
-            stream = _scramble(np.uint64(batch.cases[lanes.case[lane]].seed))
-            for i in range(len(sensors)):
-                draw = np.uint64(int(score.steps[lane]) * len(sensors) + i)
-                sensors[i, lane] += knobs.sensor_noise[lane] * _normal(_scramble(stream + draw))
-        if knobs.dead_sensor[lane] >= 0:
-            sensors[int(knobs.dead_sensor[lane]), lane] = 0.0
-        if knobs.wipe_memory[lane] > 0:
-            for i in range(lanes.network_state.values.shape[1]):
-                lanes.network_state.values[lane, i] = 0.0
+        if lanes.network_state.genome[lane] >= 0:
+            faults = knobs.sensor_noise[lane], knobs.dead_sensor[lane], knobs.wipe_memory[lane]
+            seed, step = batch.cases[lanes.case[lane]].seed, int(score.steps[lane])
+            impair(sensors, lane, lanes.network_state.values[lane], seed, step, faults)
 
 
-@kernel
-def _scramble(bits: np.uint64) -> np.uint64:
-    """SplitMix64. Noise is a function of seed, step and sensor, so it is the same whenever it is switched on."""
-    bits = (bits + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
-
-
-@kernel
-def _normal(bits: np.uint64) -> float:
-    """Box and Muller's method, on the two halves of `bits`."""
-    high, low = float(bits >> np.uint64(32)), float(bits & np.uint64(0xFFFFFFFF))
-    return sqrt(-2 * log((high + 1) / 2**32)) * cos(2 * pi * low / 2**32)
+@routine
+def _sample(score: Any, outputs: Memory, lanes: LaneState, batch: Batch) -> None:
+    for lane in range(WIDTH):
+        if lanes.network_state.genome[lane] >= 0:
+            add_gumbel_noise(outputs, lane, batch.cases[lanes.case[lane]].seed, int(score.steps[lane]))
 
 
 @routine
 def _report(lanes: LaneState, batch: Batch, score: Memory) -> None:
     """Record the step if this is a replay, and hand in the episodes that have ended."""
     for lane in range(WIDTH):
-        genome = lanes.network_state.genome[lane]
-        if genome < 0:
+        if lanes.network_state.genome[lane] < 0:
             continue
         if len(batch.recording):
             frame, values = batch.recording[int(score[STEPS, lane])], lanes.network_state.values[lane]
@@ -193,7 +168,8 @@ def _report(lanes: LaneState, batch: Batch, score: Memory) -> None:
                 frame[row] = lanes.memory[row, lane] if row < rows else values[row - rows]
         if score[DONE, lane] > 0:
             for row in range(len(score)):
-                batch.results[genome, lanes.case[lane], row] = score[row, lane]
+                batch.results[lanes.place[lane], row] = score[row, lane]
+            add_atomically(batch.ended, lanes.place[lane], 1)
             if lanes.fork[lane] >= 0:  # it diverged before it parted
                 add_atomically(batch.fork_states, lanes.fork[lane], NO_FORK)
             lanes.network_state.genome[lane] = lanes.fork[lane] = -1

@@ -23,8 +23,10 @@ class Draws(NamedTuple):
     dispersion: NDArray[np.float32]  # two values on ±1 for each later step
 
 
-def draw(cases: Sequence[Case], steps: int, windy: bool) -> Draws:
-    """`windy` is Gymnasium's `enable_wind`, whose two draws shift all later ones.
+def draw(cases: Sequence[Case], steps: int, windy: bool, luck: Sequence[np.random.Generator] = ()) -> Draws:
+    """Each case is drawn from its seed, unless there is a generator for it in `luck`.
+
+    `windy` is Gymnasium's `enable_wind`, whose two draws shift all later ones.
 
     Otherwise the phases come from the dispersion of reset's own step, in which no thruster fires. So a knob can raise a
     wind and leave the rest of the episode's noise as it was.
@@ -32,7 +34,7 @@ def draw(cases: Sequence[Case], steps: int, windy: bool) -> Draws:
     # Drawn on 0 to 1 and then scaled all together, which gives what `uniform` would in a fraction of the calls.
     shares, phases = np.empty((len(cases), FIRST_DRAWS + 2 + 2 * steps)), np.empty((len(cases), 2), np.int64)
     for index, case in enumerate(cases):
-        rng, rest = np.random.default_rng(case.seed or 0), shares[index]
+        rng, rest = luck[index] if luck else np.random.default_rng(case.seed or 0), shares[index]
         if windy:
             rng.random(out=rest[:FIRST_DRAWS])
             phases[index], rest = rng.integers(-MAX_PHASE, MAX_PHASE, 2), rest[FIRST_DRAWS:]
@@ -44,3 +46,8 @@ def draw(cases: Sequence[Case], steps: int, windy: bool) -> Draws:
     if not windy:
         phases[:] = shares[:, FIRST_DRAWS : FIRST_DRAWS + 2].astype(np.float32) * MAX_PHASE
     return Draws(heights, kick, phases, shares[:, FIRST_DRAWS + 2 :].astype(np.float32))
+
+
+def unwind(rng: np.random.Generator, steps: int) -> None:
+    """Give back the dispersion of steps that were never flown. The generator's period is 2 to the 128."""
+    rng.bit_generator.advance(-2 * steps % 2**128)  # type: ignore[attr-defined]

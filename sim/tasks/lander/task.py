@@ -17,28 +17,24 @@ they were, and the flight is a case like any other.
 
 from functools import cache
 from math import pi
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import model_validator
 
 from sim.cases import Case, Change, Knob
-from sim.networks.shapes import Lstm, Network
+from sim.engines.compiled.task import FAST, REFERENCE, SHARED_SOURCES, CompiledTask
+from sim.kernel_cache import KernelSet
+from sim.networks.shapes import Choice, Lstm, Network
 from sim.settings import ASSUMED, EVOYARD, PAPER, Source, setting
-from sim.task import Outcome, Task
+from sim.task import TEST_SEEDS, TRAINING_SEEDS, VALIDATION_SEEDS, Outcome
 from sim.tasks.lander.craft import ACTIONS, NOZZLES, OBSERVATIONS
-
-if TYPE_CHECKING:
-    from sim.engines.compiled.simulator import Simulator
 
 STATES = ("not flying", "flying", "level", "approaching")  # each implies the one before, from "flying" on
 STAGES = ("Hover", "Stabilise", "Orient", "Land")  # whose bonuses are the extras stage_1 to stage_4
 PAPER_FAULT = 0.35  # the power left to the paper's broken thruster
 OTHER_TERRAINS = 100
-# Seeds of starts: each use has its own range, so that none meets another's, or the small seeds that people type.
-VALIDATION_SEEDS = 2**32
-TEST_SEEDS = 2**33
-TRAINING_SEEDS = 2**34
+KERNELS = KernelSet("lander", (*SHARED_SOURCES, "tasks/lander"), "sim.tasks.lander.task:warm_up")
 TEST_STARTS = 100
 
 
@@ -46,10 +42,14 @@ def _amount(default: float, most: float, source: Source, help: str) -> float:
     return setting(default, ge=0, le=most, source=source, help=help, advanced=True)
 
 
-class LanderTask(Task, kind="lander", title="Lunar lander"):
+class LanderTask(CompiledTask, kind="lander", title="Lunar lander"):
     """Fly Gymnasium's LunarLander-v3 down to its pad (Akinci and Philippides 2019)."""
 
-    reference_engine = "gymnasium"
+    engines = {"fast": FAST, "gymnasium": REFERENCE}
+    kernels = KERNELS
+    simulator = "sim.tasks.lander.simulator:LanderSimulator"
+    stepper = "sim.tasks.lander.stepping:LanderStepper"
+    environment_settings = {"fitness": "reward", "start_angles": "upright", "leg_inputs": True}
     outcomes = (
         Outcome("landed", success=True),
         Outcome("crashed"),
@@ -58,11 +58,21 @@ class LanderTask(Task, kind="lander", title="Lunar lander"):
         Outcome("diverged"),
     )
     extras = ("reward", "on_pad", "stage_1", "stage_2", "stage_3", "stage_4")
-    marking = (
-        *("fitness", "last_stage", "steps", "start_angles", "angle_unit", "middle_angle", "side_angle"),
-        *("fault_share", "faulty_thruster", "fault_power", "level_angle", "fall_speed"),
-        *("stage_bonus", "effort_bonus", "tilt_penalty", "approach_bonus", "landing_bonus"),
-    )
+    extra_labels = {f"stage_{stage}": f"Stage {stage} bonus" for stage in range(1, len(STAGES) + 1)}
+    charts = {"Stage bonuses": {name: name[-1] for name in extra_labels}}
+    robot_settings = ("leg_inputs", "action_choice")
+    treatment_defaults = {
+        "algorithm": {"kind": "es"},
+        "cases": {"kind": "random", "count": 10},
+        "combine": "worst-weighted",
+        "episodes": 60_000,
+    }
+    frame_axes = {
+        "poses": (("hull", "right leg", "left leg"), ("x", "y", "angle")),
+        "observation": (OBSERVATIONS,),
+        "power": ([nozzle.name for nozzle in NOZZLES],),
+    }
+    named_controllers = {"heuristic": "sim.tasks.lander.heuristic:heuristic"}
     success_label = "Landing rate"
 
     engine: Literal["fast", "gymnasium"] = setting(
@@ -87,6 +97,12 @@ class LanderTask(Task, kind="lander", title="Lunar lander"):
         help="stratified tilts starts left, hardly and right, as 3 : 1 : 3. upright is Gymnasium's own start.",
     )
     leg_inputs: bool = setting(False, source=PAPER, help="Let the pilot sense whether each leg touches the ground.")
+    action_choice: Literal["largest", "sampled"] = setting(
+        "largest",
+        source=ASSUMED,
+        advanced=True,
+        help="largest takes the action with the largest output. sampled draws one from the outputs' softmax.",
+    )
     fault_share: float = setting(
         0.0, ge=0, le=1, source=EVOYARD, help="The share of starts on which one thruster is weak."
     )
@@ -126,6 +142,15 @@ class LanderTask(Task, kind="lander", title="Lunar lander"):
             )
         return self
 
+    @classmethod
+    def fitting(cls, inputs: int, outputs: int) -> Self | None:
+        task = cls(leg_inputs=inputs == len(OBSERVATIONS)).stock()
+        return task if (len(task.sensors), len(task.actuators)) == (inputs, outputs) else None
+
+    @property
+    def choice(self) -> Choice:
+        return self.action_choice
+
     @property
     def radians_per_unit(self) -> float:
         return pi / 2 if self.angle_unit == "quarter turns" else 1.0
@@ -153,7 +178,7 @@ class LanderTask(Task, kind="lander", title="Lunar lander"):
         return _knobs(self.gravity, self.wind, self.turbulence)
 
     def default_network(self) -> Network:
-        return Lstm()
+        return Lstm(activation="tanh")  # assumed: with ReLU the paper's ES is less sure to learn
 
     @property
     def stages(self) -> int:
@@ -162,9 +187,10 @@ class LanderTask(Task, kind="lander", title="Lunar lander"):
     def at_stage(self, stage: int) -> Self:
         return self.replace(last_stage=stage) if stage < self.stages else self
 
-    def stock(self) -> "LanderTask":
-        """The unaltered LunarLander-v3, scored by its own reward, for a pilot of this task."""
-        return LanderTask(engine=self.engine, leg_inputs=self.leg_inputs, fitness="reward", start_angles="upright")
+    def stock(self) -> Self:
+        """LunarLander-v3's own starts, limit and reward, made with this task's gravity, wind and turbulence."""
+        kept = {name: getattr(self, name) for name in ("engine", *self.robot_settings, "gravity", "wind", "turbulence")}
+        return type(self)(**kept, fitness="reward", start_angles="upright")
 
     def draw_cases(self, rng: np.random.Generator, count: int) -> list[Case]:
         return self._cases(rng, rng.integers(TRAINING_SEEDS, 2**53, count).tolist())
@@ -177,11 +203,6 @@ class LanderTask(Task, kind="lander", title="Lunar lander"):
 
     def showcase(self) -> Case:
         return Case(seed=0)
-
-    def simulator(self) -> "Simulator":
-        from sim.tasks.lander.simulator import LanderSimulator
-
-        return LanderSimulator(self)
 
     def _cases(self, rng: np.random.Generator, seeds: list[int]) -> list[Case]:
         starts: list[dict[str, float]] = [{} for _ in seeds]
@@ -200,6 +221,10 @@ class LanderTask(Task, kind="lander", title="Lunar lander"):
         # These values are in range by construction, and validating them would take 3% of a run.
         changes = (tuple(Change.model_construct(knob=k, value=v, step=0) for k, v in s.items()) for s in starts)
         return [Case.model_construct(seed=seed, changes=some) for seed, some in zip(seeds, changes, strict=True)]
+
+
+def warm_up() -> None:
+    LanderTask().prepare()
 
 
 def _evenly_spread(rng: np.random.Generator, count: int) -> np.ndarray:

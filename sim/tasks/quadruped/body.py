@@ -8,7 +8,7 @@ yaw is clockwise from above.
 from math import pi
 from typing import Literal
 
-from sim.settings import AUTHORS, PAPER, Settings, setting
+from sim.settings import PAPER, Settings, setting
 
 LEGS = ("front right", "rear right", "rear left", "front left")
 LEG_CORNERS = ((1.0, -1.0), (-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0))  # signs of each hip's x and y on the head
@@ -76,7 +76,7 @@ class Body(Settings):
         0.5,
         ge=0,
         le=10,
-        source=AUTHORS,
+        source=PAPER,
         unit="N m/rad",
         help="Torque against each radian moved in a step.",
         advanced=True,

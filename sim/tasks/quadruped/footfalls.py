@@ -5,13 +5,13 @@ from numpy.typing import NDArray
 
 from sim.engines.compiled.engine import simulator_of
 from sim.lanes import WIDTH, allocate, as_floats
-from sim.task import Task
 from sim.tasks.quadruped.fast.scratch import HEAD, SLOTS, World
 from sim.tasks.quadruped.simulator import step_once
 from sim.tasks.quadruped.state import Frame, State
+from sim.tasks.quadruped.task import WallTask
 
 
-def step_frames(task: Task, frames: NDArray[np.void]) -> NDArray[np.void]:
+def step_frames(task: WallTask, frames: NDArray[np.void]) -> NDArray[np.void]:
     """The fast engine's `World` after one step from each frame, whichever engine recorded it."""
     states = np.zeros(len(frames), State.dtype())
     simulator_of(task).start([task.showcase()], states[:1])
@@ -26,7 +26,7 @@ def step_frames(task: Task, frames: NDArray[np.void]) -> NDArray[np.void]:
     return worlds
 
 
-def contact_points(task: Task, frames: NDArray[np.void]) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
+def contact_points(task: WallTask, frames: NDArray[np.void]) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
     """Each frame's contacts, (frames, n, 3), and the body that makes each, (frames, n), which is -1 for none."""
     touches = step_frames(task, frames)["touches"]
     group = np.arange(HEAD + 1)[:, None]

@@ -4,6 +4,7 @@ from math import pi
 
 from sim.lanes import (
     Lanes,
+    Mask,
     Vec2,
     Vec3,
     atan2,
@@ -25,6 +26,7 @@ from sim.tasks.quadruped.state import FIRST_KNEE, LEG_COUNT, Axes, Observed, Rig
 TIME_STEP = Task.time_step
 WORST_FITNESS = -10.0  # m: no robot walks this far, so one that gets there has been flung
 CLASS_EDGES = (0.0, -0.2, -0.6, -1.0, WORST_FITNESS)  # the least fitness of each outcome
+FLUNG_HEIGHT = 1.5  # m, of the head: clear above a robot that stands on the tallest wall
 
 
 @routine
@@ -59,8 +61,20 @@ def _score(world: Observed, distance: Lanes) -> None:
     score.outcome = 0.0 * distance
     for edge in CLASS_EDGES:
         score.outcome += where(score.fitness < edge, 1.0, 0.0)
-    over = (score.fitness == 0.0) | (score.fitness < WORST_FITNESS) | (score.steps >= world.constants.last_step)
-    score.done = where(over, 1.0, 0.0)
+    flung = _is_flung(world) | (score.fitness < WORST_FITNESS)
+    score.outcome = where(flung, len(CLASS_EDGES), score.outcome)
+    score.done = where(flung | (score.fitness == 0.0) | (score.steps >= world.constants.last_step), 1.0, 0.0)
+
+
+@kernel
+def _is_flung(world: Observed) -> Mask:
+    """High in the air, or coming apart: a hip that has opened by half the head's size no longer holds."""
+    head, size = world.bodies[0].position, world.constants.half_head
+    reach, flung = (1.0 + 3**0.5) * size + world.constants.half_length, head.z > FLUNG_HEIGHT
+    for leg in range(LEG_COUNT):
+        thigh = world.bodies[1 + 2 * leg].position - head
+        flung = flung | (dot(thigh, thigh) > reach * reach)
+    return flung
 
 
 @kernel

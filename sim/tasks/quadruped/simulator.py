@@ -22,38 +22,38 @@ from sim.tasks.quadruped.fast.solver import solve
 from sim.tasks.quadruped.motors import drive
 from sim.tasks.quadruped.sensing import WORST_FITNESS, sense
 from sim.tasks.quadruped.state import Constants, Frame, RigidBody, State
-from sim.tasks.quadruped.task import WallTask
+from sim.tasks.quadruped.task import KERNELS, WallTask
 
 open_world = opener(World)
 UNCAPPED = 1e6  # N m
 
 
 @kernel
-def _observe(world: World) -> None:
+def observe(world: World) -> None:
     sense(world)
     note_wall(world)
 
 
 @kernel
-def _move(world: World, tables: Memory) -> None:
+def move(world: World, tables: Memory) -> None:
     collide(world)
     launch(world)
     solve(world)
     integrate(world)
 
 
-@entry
+@entry(KERNELS)
 def _run(lanes: LaneState, batch: Batch, networks: PackedNetworks, by_hand: bool) -> bool:
-    return run_episodes(open_world(lanes.memory), lanes, batch, networks, by_hand, _observe, drive, _move)
+    return run_episodes(open_world(lanes.memory), lanes, batch, networks, by_hand, observe, drive, move)
 
 
-@entry
+@entry(KERNELS)
 def step_once(memory: Memory) -> None:
     """Move each lane's `State` by one step, under the torques that it holds."""
     world = open_world(memory)
     sense(world)
     world.score.done = splat(0.0)
-    _move(world, memory)
+    move(world, memory)
 
 
 class WallSimulator(Simulator):

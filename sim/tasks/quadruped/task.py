@@ -4,30 +4,30 @@ from functools import cache
 from importlib.util import find_spec
 from itertools import chain
 from math import pi
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, Self
 
 import numpy as np
 
 from sim.cases import Case, Knob
+from sim.engines.compiled.task import FAST, REFERENCE, SHARED_SOURCES, CompiledTask
 from sim.errors import UserError
-from sim.networks.shapes import FeedForward, Network
-from sim.settings import ASSUMED, EVOYARD, PAPER, setting
-from sim.task import Outcome, Task
-from sim.tasks.quadruped.body import JOINTS, Body
-
-if TYPE_CHECKING:
-    from sim.engines.compiled.simulator import Simulator
+from sim.kernel_cache import KernelSet
+from sim.settings import ASSUMED, AUTHORS, EVOYARD, PAPER, setting
+from sim.task import TEST_SEEDS, VALIDATION_SEEDS, Outcome
+from sim.tasks.quadruped.body import JOINTS, LEGS, Body
 
 MOTOR_KNOBS = tuple("motor_" + joint.replace(" ", "_") for joint in JOINTS)
-# Seeds of starts: each use has its own range, so that none meets another's.
-VALIDATION_SEEDS = 2**32
-TEST_SEEDS = 2**33
+KERNELS = KernelSet("quadruped", (*SHARED_SOURCES, "tasks/quadruped"), "sim.tasks.quadruped.task:warm_up")
 
 
-class WallTask(Task, kind="wall", title="Wall-crossing quadruped"):
+class WallTask(CompiledTask, kind="wall", title="Wall-crossing quadruped"):
     """Walk to a target 2 m away, over a wall that stands halfway (Moore and Stanton 2018)."""
 
-    reference_engine = "ode"
+    engines = {"fast": FAST, "ode": REFERENCE}
+    kernels = KERNELS
+    simulator = "sim.tasks.quadruped.simulator:WallSimulator"
+    stepper = "sim.tasks.quadruped.stepping:WallStepper"
+    population_reader = "sim.tasks.quadruped.populations:read_population"
     outcomes = (
         Outcome("reached target", success=True),
         Outcome("crossed wall"),
@@ -36,7 +36,16 @@ class WallTask(Task, kind="wall", title="Wall-crossing quadruped"):
         Outcome("did not reach wall"),
         Outcome("diverged"),
     )
-    marking = ("max_wall", "walls", "jitter_distance", "jitter_angle")
+    robot_settings = ("body",)
+    jitter_settings = ("jitter_distance", "jitter_angle")
+    graph_defaults = {"activation": "tanh"}  # a loop of ReLUs overflows within a walk, and has no negative output
+    frame_axes = {
+        "bodies": (("head", *(f"{leg} {part}" for leg in LEGS for part in ("thigh", "shin"))),),
+        "orientation": ("wxyz",),
+        **dict.fromkeys(("position", "velocity", "spin"), ("xyz",)),
+        **dict.fromkeys(("angles", "targets", "torques"), (JOINTS,)),
+    }
+    test_note = "They are the heights that training draws from, met from other starts."
     success_label = "Arrival rate"
     fitness_unit = "m"
 
@@ -50,7 +59,7 @@ class WallTask(Task, kind="wall", title="Wall-crossing quadruped"):
         help="turn has no wall, and a target up to a quarter turn to either side, as in the authors' later papers. "
         "both trains on the cases of each.",
     )
-    max_wall: float = setting(0.1, gt=0, le=1, source=PAPER, unit="m", label="Tallest wall", help="The hardest case.")
+    max_wall: float = setting(0.1, gt=0, le=1, source=AUTHORS, unit="m", label="Tallest wall", help="The hardest case.")
     walls: int = setting(
         100,
         ge=1,
@@ -80,6 +89,10 @@ class WallTask(Task, kind="wall", title="Wall-crossing quadruped"):
         0.01, ge=0, le=0.5, source=ASSUMED, unit="rad", advanced=True, help="How far a jittered start is turned."
     )
 
+    @classmethod
+    def fitting(cls, inputs: int, outputs: int) -> Self | None:
+        return task if (len((task := cls()).sensors), len(task.actuators)) == (inputs, outputs) else None
+
     @property
     def sensors(self) -> tuple[str, ...]:
         return ("sine", "cosine", "tilt", "target side", *JOINTS)
@@ -105,9 +118,6 @@ class WallTask(Task, kind="wall", title="Wall-crossing quadruped"):
     @property
     def world_knobs(self) -> tuple[Knob, ...]:
         return _knobs(self.gravity, self.friction)
-
-    def default_network(self) -> Network:
-        return FeedForward()
 
     def graded_cases(self) -> list[Case]:
         return self._cases(self.walls, None)
@@ -137,14 +147,16 @@ class WallTask(Task, kind="wall", title="Wall-crossing quadruped"):
     def showcase(self) -> Case:
         return Case.of(bearing=pi / 4) if self.goal == "turn" else Case.of(wall_height=0.02)
 
-    def require_engine(self) -> None:
-        if self.engine == "ode" and find_spec("ode") is None:
+    def require_reference(self) -> None:
+        if find_spec("ode") is None:
             raise UserError("The ode engine needs PyODE, which is not installed. Run scripts/start, which adds it.")
 
-    def simulator(self) -> "Simulator":
-        from sim.tasks.quadruped.simulator import WallSimulator
+    def why_diverged(self) -> str:
+        return "The motors are too strong for the robot's masses. Lower max_torque or spring, or raise segment_mass."
 
-        return WallSimulator(self)
+
+def warm_up() -> None:
+    WallTask().prepare()
 
 
 @cache

@@ -9,8 +9,8 @@ from neat.nn import RecurrentNetwork
 
 from evolution.algorithms.algorithm import Shape
 from evolution.algorithms.moment import Moment
-from evolution.algorithms.optimisers.neat import Neat
-from evolution.algorithms.optimisers.neat_population import NeatPopulation
+from evolution.algorithms.optimisers.neat.algorithm import Neat
+from evolution.algorithms.optimisers.neat.population import NeatPopulation
 from evolution.runs.advance import Until, advance
 from evolution.runs.run import Run
 from evolution.runs.treatment import Treatment

@@ -15,11 +15,12 @@ from evolution.analysis.colours import SERIES, Look
 from evolution.analysis.content import readable
 from evolution.analysis.exhibits.reference_scores import ranking
 from evolution.runs.latest import latest_population
-from evolution.studies.copying import merge_studies, save_copy
+from evolution.studies.copying import save_copy
 from evolution.studies.creating import create_study, extend_study
 from evolution.studies.design.design import Design
 from evolution.studies.design.sweeps import Sweep
 from evolution.studies.hosts.runner import Runner
+from evolution.studies.merging import merge_studies
 from evolution.studies.study import Study
 from sim.cases import Case, Change
 from sim.task import Task

@@ -8,9 +8,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from evolution.studies.copying import merge_studies
 from evolution.studies.creating import Shard, create_study, extend_study
 from evolution.studies.hosts.runner import Runner
+from evolution.studies.merging import merge_studies
 from evolution.studies.study import Study
 from sim.errors import UserError
 from tests.evolution import tiny

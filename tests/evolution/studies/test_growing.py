@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 from evolution.studies.branching import branch_runs
-from evolution.studies.copying import Merged, merge_studies, save_copy
+from evolution.studies.copying import save_copy
 from evolution.studies.creating import Shard, create_study, extend_study
 from evolution.studies.design.setting_paths import changed
 from evolution.studies.finalists import finalist
 from evolution.studies.hosts.estimate import _time as timed
 from evolution.studies.hosts.estimate import estimate
 from evolution.studies.hosts.runner import Runner
+from evolution.studies.merging import Merged, merge_studies
 from evolution.studies.study import Study
 from sim.errors import UserError
 from sim.tasks.quadruped.task import WallTask

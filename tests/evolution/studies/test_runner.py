@@ -11,7 +11,6 @@ from evolution.studies.hosts import host as hosts
 from evolution.studies.hosts import slices
 from evolution.studies.hosts.progress import Pace, Phase, in_words
 from evolution.studies.hosts.runner import Runner
-from evolution.studies.store.database import transaction
 from evolution.studies.store.rows import RunInfo, Status
 from sim.tasks.quadruped.task import WallTask
 from tests.evolution import tiny
@@ -146,7 +145,7 @@ def test_it_says_when_kernels_are_compiling_and_can_be_stopped_then(endless, mon
 def test_a_slow_reader_does_not_hold_the_runs_up(endless):
     with running(endless, workers=1) as runner:
         tiny.until(lambda: endless.runs()[0].generations)
-        with transaction(endless.path):
+        with writing(endless.path):
             held_at = runner.progress.runs[0].generations
             for _ in range(3):  # past the moment when a save falls due
                 tiny.until(lambda seen=runner.progress: runner.progress is not seen)

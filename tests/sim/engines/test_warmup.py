@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-from sim.lanes.cache import SIM
+from sim.kernel_cache import SIM
 
 PROGRAM = """
 from sim.cases import Case

@@ -4,12 +4,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QSpinBox
+from PySide6.QtWidgets import QComboBox
 
 from app.kit import dialogs
+from app.kit.numbers import NumberBox
 from app.kit.widgets import column, icon_button, named, row
 from app.pages.inspect.panels.curves import RobustnessPlot
-from app.replay.inspection import Episode, Inspection, on_engine
+from app.replay.inspection import Episode, Inspection
 from app.replay.panel import ComputingPanel, offer
 from evolution.analysis.robustness import Curve, KnobSweep, robustness, sweep_of
 from evolution.studies.study import Study
@@ -20,6 +21,7 @@ from sim.workers import Workers
 
 STARTS = 3
 MOST_STARTS = 100
+LATEST = 400  # s
 MOMENT = 2.0  # s: when a shove or the like comes, unless the user says otherwise
 OWN, EVERY = "This controller", "Every treatment"
 FIRST_TREATMENT = 2  # its place among the subjects
@@ -39,8 +41,10 @@ class RobustnessPanel(ComputingPanel):
         for box in (self.knob, self.subject):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.setMinimumContentsLength(BOX_WIDTH)
-        self.when = QDoubleSpinBox(prefix="from ", suffix=" s", maximum=400, decimals=1)
-        self.starts = QSpinBox(prefix="Starts: ", minimum=1, maximum=MOST_STARTS, value=STARTS)
+        self.when = NumberBox(0, LATEST, 1, "from ", " s")
+        self.starts = NumberBox(1, MOST_STARTS, prefix="Starts: ")
+        self.starts.setValue(STARTS)
+        self.when.setSingleStep(1)
         named(self.when, "Time", "When the perturbation begins")
         named(self.starts, "Starts", "How many starts each value is tried from. They are the same for every value.")
         self.open = icon_button("open", "Test a study's champions…", self._ask_for_study)
@@ -48,7 +52,6 @@ class RobustnessPanel(ComputingPanel):
         controls = row((self.knob, 4), self.when, self.starts, (self.subject, 3), self.open, (self.working, 5), gap=6)
         self.setLayout(column(controls, (self.curves, 1), margin=4, gap=2))
         for number in (self.when, self.starts):
-            number.setKeyboardTracking(False)
             number.valueChanged.connect(self.refresh)
         self.curves.picked.connect(self._pick)
         self.curves.read.connect(self.working.say)
@@ -80,7 +83,7 @@ class RobustnessPanel(ComputingPanel):
         controller, rival, chosen = episode.controller, self.inspection.rival, self.subject.currentIndex()
         knob = self._fit_controls(controller)
         step = round(self.when.value() / controller.task.time_step)
-        trial = sweep_of(controller, self.inspection.case, knob.name, step, self.starts.value())
+        trial = sweep_of(controller, self.inspection.case, knob.name, step, round(self.starts.value()))
         if self.study and chosen:
             names = self._treatments if chosen < FIRST_TREATMENT else [self._treatments[chosen - FIRST_TREATMENT]]
             work = partial(_test_treatments, self.study, names, controller, trial)
@@ -148,10 +151,10 @@ def _test_treatments(
     study: Study, names: list[str], like: Controller, trial: KnobSweep, workers: Workers
 ) -> list[Curve]:
     groups: dict[str, list[Controller]] = {}
-    wanted = {name for name in names if study.settings(name)["task"]["kind"] == like.task.kind}
+    wanted = {name for name in names if study.task(name).label == like.task.label}
     for run in study.runs():
         if run.treatment in wanted and (champion := study.champion(run)):
-            groups.setdefault(run.treatment, []).append(on_engine(champion, like.task.engine))
+            groups.setdefault(run.treatment, []).append(champion.on_engine(like.task.engine))
     if not groups:
-        raise UserError(f"There is no champion of the {like.task.title.lower()} there.")
+        raise UserError(f"There is no champion of the {like.task.label} task there.")
     return robustness(like.task, groups, trial, workers)

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QHeaderView, QSizePolicy, QSpinBox, QStackedLayout, QTableView, QWidget
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QStackedLayout, QTableView, QWidget
 
 from app.kit.jobs import Jobs
+from app.kit.numbers import NumberBox
 from app.kit.theme import theme
 from app.kit.widgets import button, column, icon_button, label, named, panel, row
 from app.pages.watch.explain.band import BandPlot
@@ -29,7 +30,7 @@ class Explainer(QWidget):
         self._model: PoolTable | None = None
         self.source = label(role="muted")
         self.source.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.number = named(QSpinBox(prefix="Event ", minimum=1), "Event", "Each event chooses one parent")
+        self.number = named(NumberBox(1, 1, prefix="Event "), "Event", "Each event chooses one parent")
         self.tiebreak = button("Find a tiebreak", self._find_tiebreak, tip="Go to the next event that ends in one")
         self.latest = icon_button("reset", "Catch up with the run's latest generation", self._load)
         self.back = button("Back", lambda: self.show_stage(self.stage - 1), "left")
@@ -67,7 +68,7 @@ class Explainer(QWidget):
     @property
     def selection(self) -> SelectionEvent:
         assert self.generation
-        return self.generation.events[self.number.value() - 1]
+        return self.generation.events[round(self.number.value()) - 1]
 
     def show_run(self, path: Path, run_id: int) -> None:
         """Calling it again for the same run leaves the reader's place alone."""

@@ -44,6 +44,7 @@ from sim.tasks.lander.fast.impacts import IMPACT_GAP, TOLERANCE, catch_impacts, 
 from sim.tasks.lander.fast.memory import Body, World, hull_arm, open_world, side_of, to_world, turn_to
 from sim.tasks.lander.fast.positions import solve_positions
 from sim.tasks.lander.fast.velocities import solve_velocities
+from sim.tasks.lander.task import KERNELS
 
 MAIN_POWER, SIDE_POWER = 13.0, 0.6  # N s for each metre between a thruster's nozzle and its root
 
@@ -71,7 +72,7 @@ def move(world: World, dispersion: NDArray[np.float32]) -> None:
     _publish(world)
 
 
-@entry
+@entry(KERNELS)
 def launch(states: NDArray[np.float32], memory: Memory, gravity: float, wind: float, turbulence: float) -> None:
     """Build each craft, and take the step with which Gymnasium's reset ends. In it the legs snap into their joints."""
     world = open_world(memory)

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 
 from app.kit.plotting import faded
 from app.kit.theme import theme
-from app.pages.watch.explain import Explainer
+from app.pages.watch.explain.explainer import Explainer
 from tests.evolution.analysis import examples
 
 LEFT = Qt.MouseButton.LeftButton

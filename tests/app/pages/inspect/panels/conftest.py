@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import QPointF, Qt
+
 from tests.app.pages.inspect.conftest import PATIENCE
 
 

@@ -7,23 +7,25 @@ from functools import cached_property
 from itertools import count, islice
 from threading import Lock
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self, get_args
 
 import neat
 import numpy as np
 from neat.reporting import ReporterSet
 from neat.species import Species
 
-from evolution.algorithms.algorithm import Shape, State
+from evolution.algorithms.algorithm import Shape
 from evolution.algorithms.moment import Fitness, Moment
-from evolution.algorithms.optimisers.neat_genomes import from_graph, genome_config, make_genome, to_graph
-from sim.networks.graph import MAX_LINKS, MAX_NODES, Graph
-from sim.networks.shapes import Genomes, Weights
+from evolution.algorithms.optimisers.neat.genomes import from_graph, genome_config, make_genome, to_graph
+from evolution.algorithms.optimisers.neat.settings import NeatSettings
+from sim.networks.graph import MAX_LINKS, MAX_NODES, Graph, GraphActivation
+from sim.networks.shapes import Genomes, GraphNetwork, Weights
 
-if TYPE_CHECKING:
-    from evolution.algorithms.optimisers.neat import Neat
-
-PROTECTED_SPECIES = 2  # the best never die of stagnation, so neither does the population
+ACTIVATIONS = get_args(GraphActivation)
+PACKED = (
+    *("members", "nodes", "biases", "responses", "activations"),
+    *("links", "weights", "species", "counters", "innovations"),
+)
 
 # Every name through which neat-python's operators reach the `random` module.
 RANDOM_NAMES = {
@@ -61,14 +63,16 @@ class ExactReproduction(neat.DefaultReproduction):
 
 
 class NeatPopulation:
-    def __init__(self, settings: "Neat", shape: Shape) -> None:
+    def __init__(self, settings: NeatSettings, shape: Shape) -> None:
         self.settings, self.genes = settings, genome_config(settings, shape)
+        assert isinstance(shape.network, GraphNetwork)
+        self.activation = shape.network.activation
         self.config = SimpleNamespace(genome_type=neat.DefaultGenome, genome_config=self.genes)
         reporters = ReporterSet()
         stagnation = {
-            "species_fitness_func": "max",
+            "species_fitness_func": settings.species_fitness,
             "max_stagnation": settings.stagnation,
-            "species_elitism": PROTECTED_SPECIES,
+            "species_elitism": settings.protected_species,
         }
         reproduction = {
             "elitism": settings.elites,
@@ -86,7 +90,7 @@ class NeatPopulation:
         self.members: dict[int, Any] = {}
 
     @classmethod
-    def found(cls, settings: "Neat", shape: Shape, founders: Genomes, now: Moment) -> Self:
+    def found(cls, settings: NeatSettings, shape: Shape, founders: Genomes, now: Moment) -> Self:
         """From graphs or, if there are none, at random."""
         self = cls(settings, shape)
         with private_randomness(now, "first genomes"):
@@ -94,16 +98,19 @@ class NeatPopulation:
                 assert isinstance(founder, Graph)
                 key = next(self.reproduction.genome_indexer)
                 self.members[key] = from_graph(key, founder, self.genes)
-            while len(self.members) < settings.population:
-                self.genes.node_indexer = None  # or each genome's first hidden nodes would count as different genes
-                self.members |= self.reproduction.create_new(neat.DefaultGenome, self.genes, 1)
-        self.genes.node_indexer = count(1 + max(max(genome.nodes) for genome in self.members.values()))
+            self._fill()
         self._speciate(now)
         return self
 
+    def _fill(self) -> None:
+        while len(self.members) < self.settings.population:
+            self.genes.node_indexer = None  # or each genome's first hidden nodes would count as different genes
+            self.members |= self.reproduction.create_new(neat.DefaultGenome, self.genes, 1)
+        self.genes.node_indexer = count(1 + max(max(genome.nodes) for genome in self.members.values()))
+
     @cached_property
     def graphs(self) -> list[Graph]:
-        return [to_graph(genome, self.genes) for genome in self.members.values()]
+        return [to_graph(genome, self.genes, self.activation) for genome in self.members.values()]
 
     def reproduce(self, scores: Fitness, now: Moment) -> None:
         for genome, score in zip(self.members.values(), scores.tolist(), strict=True):
@@ -115,6 +122,8 @@ class NeatPopulation:
         )
         with private_randomness(now, "variation"):
             self.members = self.reproduction.reproduce(self.config, self.species_set, len(scores), now.generation)
+            if not self.members:  # every species has died
+                self._fill()
         vars(self).pop("graphs", None)
         self.reproduction.ancestors.clear()
         for species in self.species_set.species.values():
@@ -151,7 +160,7 @@ class NeatPopulation:
         points[rows, places] = [link.weight for row in links for link in row]
         return points
 
-    def pack(self) -> State:
+    def pack(self) -> dict[str, Any]:
         genomes = self.members.values()
         nodes = [node for genome in genomes for node in genome.nodes.values()]
         links = [link for genome in genomes for link in genome.connections.values()]
@@ -161,6 +170,8 @@ class NeatPopulation:
             "members": [(genome.key, len(genome.nodes), len(genome.connections)) for genome in genomes],
             "nodes": np.array([node.key for node in nodes], np.int64),
             "biases": np.array([node.bias for node in nodes], float),
+            "responses": np.array([node.response for node in nodes], float),
+            "activations": np.array([ACTIVATIONS.index(node.activation) for node in nodes], np.int64),
             "links": np.array([(*link.key, link.innovation, link.enabled) for link in links], np.int64),
             "weights": np.array([link.weight for link in links], float),
             "species": [
@@ -172,9 +183,12 @@ class NeatPopulation:
         }
 
     @classmethod
-    def unpack(cls, settings: "Neat", shape: Shape, packed: State) -> Self:
+    def unpack(cls, settings: NeatSettings, shape: Shape, packed: dict[str, Any]) -> Self:
         self = cls(settings, shape)
-        nodes = zip(packed["nodes"].tolist(), packed["biases"].tolist(), strict=True)
+        if len(packed["members"]) != settings.population:
+            raise ValueError("its algorithm's state has another population")
+        names = [ACTIVATIONS[number] if number >= 0 else self.activation for number in packed["activations"].tolist()]
+        nodes = zip(*(packed[name].tolist() for name in ("nodes", "biases", "responses")), names, strict=True)
         links = ((*link, w) for link, w in zip(packed["links"].tolist(), packed["weights"].tolist(), strict=True))
         for key, node_count, link_count in packed["members"]:
             self.members[key] = make_genome(key, islice(nodes, node_count), islice(links, link_count), self.genes)

@@ -1,26 +1,31 @@
 """A replay as a table: one row for each step, and one column for each number that was recorded."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from app.replay.inspection import Episode
-from app.replay.task_views import Axes, view_of
 from evolution.files import staged
+from sim.results import Replay
+from sim.task import Task
+
+Axes = dict[str, tuple[Sequence[str], ...]]  # for an array in a frame, the names of the items along each axis
+BOOKKEEPING = ("case", "parted")  # the fast engines' own fields
 
 
-def save_traces(episode: Episode, path: Path) -> None:
-    from sim.engines.compiled.simulator import FrameHead
-
-    task, frames = episode.controller.task, episode.replay.frames
-    axes: Axes = {"sensors": (task.sensors,), "outputs": (task.actuators,), **view_of(task).axes}
-    steps = np.arange(len(frames))
+def traces(task: Task, replay: Replay) -> dict[str, np.ndarray]:
+    axes: Axes = {"sensors": (task.sensors,), "outputs": (task.actuators,), **task.frame_axes}
+    steps = np.arange(len(replay.frames))
     table = {"step": steps, "time": (steps * task.time_step).round(9)}
-    for field in frames.dtype.names or ():
-        if field not in (FrameHead.dtype().names or ()):  # those are the engine's own bookkeeping
-            table.update(_columns(frames[field], field, field, axes))
+    for field in replay.frames.dtype.names or ():
+        if field not in BOOKKEEPING:
+            table.update(_columns(replay.frames[field], field, field, axes))
+    return table
+
+
+def save_traces(task: Task, replay: Replay, path: Path) -> None:
+    table = traces(task, replay)
     with staged(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(table)

@@ -1,0 +1,1 @@
+"""NEAT. neat-python does the evolving, and is imported only when a run needs it."""

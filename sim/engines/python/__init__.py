@@ -1,0 +1,1 @@
+"""Runs tasks that are written in plain Python, and have no kernel."""
