@@ -41,6 +41,11 @@ class Pluggable(Settings):
         """What the placeholder for an absent member of this family extends."""
         return cls
 
+    @classmethod
+    def incomplete(cls) -> str:
+        """What a plug-in's kind lacks, if anything. It ends a sentence that begins with the kind."""
+        return ""
+
     def for_readers(self) -> dict[str, Any]:
         """What to save beside a plug-in's settings, so that its stand-in can be read without it."""
         return {}
@@ -181,6 +186,12 @@ def _added_by(plugin: Plugin) -> list[tuple[Any, str]]:
             raise UserError(
                 f'{plugin.name}: "{kind}" is not a Selection, Tiebreak, Schedule or Metric, or a Task or an Algorithm.'
             )
+        try:
+            lack = family.kinds[kind].incomplete()
+        except Exception as error:
+            lack = f"cannot be made with its defaults. {type(error).__name__}: {error}"
+        if lack:
+            raise UserError(f'{plugin.name}: "{kind}" {lack}.')
         family.kinds[kind].plugin, family.kinds[kind].plugin_digest = plugin.name, plugin.digest
     if not added and _gymnasium_environments() == environments:
         raise UserError(

@@ -74,6 +74,10 @@ class Task(Pluggable, Part):
     def stand_in(cls) -> Any:
         return AbsentTask
 
+    @classmethod
+    def incomplete(cls) -> str:
+        return "" if getattr(cls, "engines", None) else "has no engine. Extend sim.engines.python.task.PythonTask"
+
     def for_readers(self) -> dict[str, Any]:
         return {"sensors": len(self.sensors), "actuators": len(self.actuators)}
 
@@ -210,7 +214,7 @@ class Task(Pluggable, Part):
         return _engine_of(self)
 
     def require_engine(self) -> None:
-        self.open_engine()
+        self.open_engine().require()
 
     def compiled(self) -> bool:
         """Whether `prepare` will be quick, because the kernels are already in the cache."""

@@ -68,7 +68,7 @@ def pack(network: Network, genomes: Genomes, inputs: int, outputs: int, choice: 
             network.check(graph, inputs, outputs)
         return _pack_graphs(network, graphs, inputs, rule or USE_ALL)
     except ValueError as error:
-        raise UserError(str(error).capitalize()) from None
+        raise UserError(f"A controller does not fit: {error}") from None
 
 
 def _pack_layered(network: Layered, genomes: Genomes, inputs: int, outputs: int, choice: int) -> Packed:

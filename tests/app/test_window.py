@@ -12,7 +12,6 @@ from app.kit import preferences
 from app.kit.forms.row import FieldRow
 from app.kit.theme import DARK, LIGHT, theme
 from app.launch import catch_errors
-from evolution import plugins
 from evolution.algorithms.tiebreaks import Tiebreak
 from evolution.studies.study import Study
 
@@ -108,7 +107,7 @@ def test_a_bad_file_gets_a_message_that_names_it(window, user, tmp_path, name):
 
 def test_a_plugin_is_loaded_only_when_asked_and_then_appears_in_the_form(window, user, tmp_path, monkeypatch):
     monkeypatch.setattr(Tiebreak, "kinds", dict(Tiebreak.kinds))
-    monkeypatch.setattr(plugins, "_loaded", {})
+    monkeypatch.setattr("sim.pluggable._installed", {})
     (tmp_path / "mine.py").write_text(PLUGIN)
     window.show_page("design")
     for agreed in (False, True):

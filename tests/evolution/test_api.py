@@ -1,7 +1,9 @@
 import signal
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from evolution import api
 from evolution.studies.hosts import slices
@@ -29,7 +31,7 @@ def test_evaluate_gives_a_row_for_each_episode(study):
 
 def test_a_failed_run_raises_and_can_be_resumed(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(slices, "advance", lambda *_: 1 / 0)
+        patch.setattr(slices, "advance_together", lambda *_: 1 / 0)
         with pytest.raises(api.UserError, match="1 of its runs failed"):
             api.run(tiny.design(), tmp_path / "s.study")
     tiny.assert_undisturbed(api.resume(tmp_path / "s.study", generations=8))
@@ -45,3 +47,44 @@ def test_ctrl_c_reaches_the_caller_after_saving(tmp_path):
         api.run(tiny.design(tiny.treatment(generations=tiny.ENDLESS)), tmp_path / "s.study", report=report)
     signal.signal(signal.SIGINT, usual)
     tiny.assert_undisturbed(api.Study(tmp_path / "s.study"))
+
+
+def test_tables_have_swept_values_as_columns_and_agree_with_scipy(tmp_path):
+    sweep = api.Sweep(treatment="A", setting="fuzz", values=[1.0, 1.5])
+    design = tiny.design(
+        tiny.treatment("A"), tiny.treatment("B"), tiny.treatment("C", "es"), sweeps=[sweep], replicates=4
+    )
+    study, path = api.run(design, tmp_path / "s.study"), "algorithm.selection.fuzz"
+    scores = api.scores_table(study)
+    for table, each in (
+        (scores, 1),
+        (api.runs_table(study), 1),
+        (api.generations_table(study), 6),
+        (api.evaluate(study, walls=[0, 0.1]), 2),
+    ):
+        np.testing.assert_equal(table[path], np.repeat([1, 1.5, 1.1, np.nan], 4 * each))
+        np.testing.assert_equal(table["replicate"], np.tile(np.repeat([1, 2, 3, 4], each), 4))
+    pairs = api.statistics_table(study)
+    first, last = scores["test_score"][:4], scores["test_score"][-4:]
+    assert (pairs["first"][2], pairs["second"][2], pairs[f"first.{path}"][2]) == ("A, fuzz 1", "C", 1)
+    assert pairs["t_p"][2] == pytest.approx(stats.ttest_ind(first, last, equal_var=False).pvalue)
+
+
+def test_a_matrix_of_genomes_scores_as_their_controllers_do(study):
+    population = api.population(study, 1)
+    genomes = [member.genome for member in population.controllers]
+    np.testing.assert_array_equal(
+        api.score_genomes(study.treatment("A"), genomes, population.cases).fitness, population.fitness
+    )
+    assert len(api.selection_events(study, 1)) == 16
+    with pytest.raises(api.UserError, match="takes 56 weights"):
+        api.score_genomes(study.treatment("A"), np.zeros((2, 5)))
+
+
+def test_seeds_keep_a_controllers_own_wind_and_say_so():
+    [calm] = api.load_controllers("heuristic")
+    windy = replace(calm, task=calm.task.replace(wind=15))
+    with pytest.warns(UserWarning, match="own wind 15"):
+        blown = api.evaluate(windy, seeds=[0])["fitness"]
+    assert blown == api.replay(windy, api.Case(seed=0)).fitness != api.evaluate(calm, seeds=[0])["fitness"]
+    assert api.evaluate(windy, seeds=[0], settings={"wind": 0})["fitness"] == api.evaluate(calm, seeds=[0])["fitness"]

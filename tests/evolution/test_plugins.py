@@ -4,15 +4,17 @@ from pathlib import Path
 
 import pytest
 
-from evolution import plugins
+from evolution import api
 from evolution.algorithms.tiebreaks import Tiebreak
 from evolution.metrics import describe_metric
 from evolution.plugins import installed_plugins, load_plugin
-from evolution.runs.advance import advance
+from evolution.runs.advance import Until, advance
 from evolution.runs.latest import latest_population, selection_events
 from evolution.runs.treatment import Treatment, usable_kinds
 from evolution.studies.design.design import Design
 from sim.errors import UserError
+from sim.pluggable import loaded_plugins
+from tests.evolution import tiny
 from tests.evolution.toy import Toy
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "plugins.md").read_text(encoding="utf-8")
@@ -64,7 +66,7 @@ def test_settings_open_unchanged_without_their_plugin_but_do_not_run(load, unloa
     for variant in opened.variants():
         with pytest.raises(UserError, match=r'plug-in "cautious\.py", which is not loaded'):
             advance(variant.treatment, 1, 1)
-    assert not plugins.loaded_plugins()
+    assert not loaded_plugins()
     with pytest.raises(UserError, match="must be one of"):
         Design.from_toml(DESIGN)
     load(EXAMPLE)
@@ -102,7 +104,7 @@ def test_an_installed_plugin_runs_only_when_it_is_named(tmp_path, monkeypatch, u
         ("def", "SyntaxError.*line 1"),
         ("x = 1", "adds nothing"),
         (EXAMPLE.replace('"best-worst-case"', '"random"'), 'kind "random" must be .* not already taken'),
-        (EXAMPLE + 'from sim.task import Task\nclass Mine(Task, kind="mine"): ...', "is not a Selection"),
+        (EXAMPLE + 'from sim.task import Task\nclass Mine(Task, kind="mine"): ...', "has no engine"),
     ],
     ids=range(5),
 )
@@ -131,3 +133,61 @@ def test_a_plugin_that_breaks_its_contract_stops_the_run(load, old, new, treatme
     load(EXAMPLE.replace(old, new))
     with pytest.raises(UserError, match=message):
         advance(on_toy(Design.from_toml(DESIGN).treatments[treatment]), 1, 1)
+
+
+def saved_from_the_manual(folder, name):
+    (folder / name).write_text(re.search(rf"`{name}`:\n\n```\w+\n(.*?)```", MANUAL, re.DOTALL)[1], encoding="utf-8")
+    return folder / name
+
+
+def test_the_manuals_task_and_algorithm_learn_resume_exactly_and_open_without_their_code(tmp_path, unload):
+    for name in ("docking.py", "climber.py"):
+        load_plugin(saved_from_the_manual(tmp_path, name))
+    design = Design.load(saved_from_the_manual(tmp_path, "docking.toml"))
+    study = api.resume(api.run(design.changed({"generations": 7}), tmp_path / "s.study"), generations=20)
+    tiny.assert_undisturbed(study)
+    history = study.history(1)
+    assert history["validation_fitness"][-1] > history["validation_fitness"][0]
+    assert (history["mean_effort"].min() > 0, history["sigma"][-1] < 0.5) == (True, True)
+    level, sloping = (api.traces(study.champion(1), api.Case.of(0, slope=slope)) for slope in (0, 0.5))
+    assert sloping["sensors.velocity"][1] - level["sensors.velocity"][1] == pytest.approx(0.05, abs=1e-6)
+    before = api.export(study, tmp_path / "with")
+    unload()
+    after = api.export(study.path, tmp_path / "without")
+    for file in before.rglob("*.*"):
+        assert file.read_bytes() == (after / file.relative_to(before)).read_bytes()
+    assert "cannot be tested" in api.report(study.path, tmp_path / "report").read_text()
+    with pytest.raises(UserError, match="not loaded"):
+        api.resume(study.path, generations=21)
+
+
+def test_a_schedule_sees_the_last_generation_and_its_memory_is_checkpointed(tmp_path, unload):
+    load_plugin(saved_from_the_manual(tmp_path, "adaptive.py"))
+    treatment, checkpoint = on_toy(Treatment(cases="adaptive")), None
+    whole = advance(treatment, 1, 1)
+    for generation in range(1, 21):
+        checkpoint = advance(treatment, 1, 1, checkpoint, Until(generation)).checkpoint
+    close = sum(record["best_fitness"] > -0.2 for record in whole.records[:-1])
+    assert (checkpoint, close > 0) == (whole.checkpoint, True)
+    assert latest_population(treatment, checkpoint).cases == [Toy().graded_cases()[close]]
+
+
+def test_edited_code_is_loaded_again_and_a_study_goes_on_with_it_only_when_told(load, tmp_path):
+    load(EXAMPLE)
+    study = api.run(tiny.design(tiny.treatment(metrics=["worst-score"])), tmp_path / "s.study")
+    load(EXAMPLE.replace("snapshot.fitness.min()", "42"))
+    for totals in ({"generations": 7}, {"replicates": 2}):
+        with pytest.raises(UserError, match=r"cautious\.py has been edited"):
+            api.resume(study, **totals)
+    assert [run.status for run in study.runs()] == ["done"]
+    api.resume(study, generations=7, edited_plugins=True)
+    assert api.resume(study, generations=8).history(1)["worst_score"][-2:].tolist() == [42, 42]
+
+
+def test_an_error_in_a_plugin_names_its_file_and_line_even_from_another_process(tmp_path, unload):
+    file = saved_from_the_manual(tmp_path, "docking.py")
+    file.write_text(text := file.read_text().replace("episode.fitness -= abs(position)", "episode.fitness -= 1 / 0"))
+    load_plugin(file)
+    line = text[: text.index("1 / 0")].count("\n") + 1
+    with pytest.raises(UserError, match=rf"docking\.py, line {line}: ZeroDivisionError"):
+        api.run(Design(treatments=[{"task": "docking"}]), tmp_path / "s.study", workers=1)

@@ -1,19 +1,23 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
 
 from benchmarks.lander_accuracy import DEMO_PILOT
+from evolution import api
 from examples import fly_exported_pilot
 from sim.cases import Case
 from sim.controllers.controller import Controller
 from sim.controllers.files import controller_to_json, read_controllers
-from sim.networks.graph import Graph
-from sim.networks.shapes import FeedForward, GraphNetwork, Linear, Lstm, Rnn
+from sim.networks.graph import Graph, GraphActivation
+from sim.networks.shapes import FeedForward, GraphNetwork, Linear, Lstm, Network, Rnn
 from sim.tasks.lander.task import LanderTask
 
+DATA = Path(__file__).parents[1] / "data"
 NETWORKS = [
     Lstm(),
     Rnn(activation="tanh"),
@@ -48,3 +52,53 @@ def test_the_script_lands_a_pilot_without_evoyard(tmp_path):
     expected = task.evaluate(pilot.network, [pilot.genome], [Case(seed=seed) for seed in range(3)]).fitness[0]
     np.testing.assert_allclose(rewards, expected, atol=0.01)
     assert rewards.min() > 200
+
+
+def flown_by_the_script(file, seeds):
+    content = json.loads(file.read_text())
+    environment = fly_exported_pilot.new_environment(fly_exported_pilot.part(content["task"]))
+    return [fly_exported_pilot.fly(environment, fly_exported_pilot.new_pilot(content, seed), seed)[0] for seed in seeds]
+
+
+@pytest.mark.parametrize("engine", ["fast", "gymnasium"])
+def test_saturated_outputs_are_ranked_as_in_neat_python(engine):
+    [here] = api.evaluate(DATA / "saturated.json", seeds=[0], engine=engine, workers=1)["fitness"]
+    assert [here, *flown_by_the_script(DATA / "saturated.json", [0])] == pytest.approx([-393.82] * 2, abs=0.05)
+
+
+def test_a_file_may_leave_its_defaults_out():
+    here = api.evaluate(DATA / "defaults-left-out.json", seeds=[0], engine="gymnasium", workers=1)["fitness"]
+    assert flown_by_the_script(DATA / "defaults-left-out.json", [0]) == pytest.approx(here, abs=0.01)
+
+
+def test_the_scripts_defaults_are_evoyards():
+    for kind, defaults in fly_exported_pilot.NETWORK_DEFAULTS.items():
+        own = Network.model_validate(kind).model_dump(mode="json")
+        assert {name: own.get(name, []) for name in defaults} == defaults
+
+
+@pytest.mark.parametrize("activation", get_args(GraphActivation))
+@pytest.mark.parametrize("choice", ["largest", "sampled"])
+def test_feed_forward_graphs_and_sampled_actions_act_as_they_do_in_evoyard(activation, choice):
+    task, rng = LanderTask(action_choice=choice, steps=40), np.random.default_rng(1)
+    links = [
+        (source, target, rng.normal(0, 0.3))
+        for target in range(6, 12)
+        for source in (*range(6), *range(target + 1, 12))
+    ]
+    genome = Graph(inputs=6, activation=activation, biases=rng.normal(0, 0.3, 6).tolist(), links=links)
+    controller = Controller("", task, GraphNetwork(activation=activation, recurrent=False), genome)
+    pilot = fly_exported_pilot.new_pilot(json.loads(controller_to_json(controller)), seed=4)
+    frames = api.replay(controller, Case.of(4, sensor_noise=0.5)).frames[:-1]
+    assert [pilot(sensors) for sensors in frames["sensors"]] == frames["action"].tolist()
+
+
+def test_a_graph_has_one_activation(tmp_path):
+    with pytest.raises(api.UserError, match="Make them the same, or leave one out"):
+        api.load_controllers(DATA / "activation-conflict.json")
+    for left_out, kept in (("network", "graph"), ("graph", "network")):
+        content = json.loads((DATA / "activation-conflict.json").read_text())
+        del content[left_out]["activation"]
+        (tmp_path / "pilot.json").write_text(json.dumps(content))
+        [pilot] = api.load_controllers(tmp_path / "pilot.json")
+        assert pilot.network.activation == pilot.genome.activation == content[kept]["activation"]

@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from sim.cases import Case
+from sim.cases import Case, Knob
 from sim.networks.shapes import FeedForward, Network
 from sim.settings import EVOYARD, setting
 from sim.task import TEST_SEEDS, TRAINING_SEEDS, VALIDATION_SEEDS, Outcome, Task
@@ -20,6 +20,9 @@ class PythonTask(Task):
     outcomes: ClassVar[tuple[Outcome, ...]] = (Outcome("succeeded", success=True), Outcome("failed"), *LAST_OUTCOMES)
     treatment_defaults = {"generations": 100}
     graph_defaults = {"activation": "tanh"}
+    sensors: ClassVar[tuple[str, ...]] = ()  # these three may also be properties
+    actuators: ClassVar[tuple[str, ...]] = ()
+    world_knobs: ClassVar[tuple[Knob, ...]] = ()
     worst_fitness: ClassVar[float] = -1e6  # what a diverged episode scores
 
     engine: Literal["python"] = setting(
@@ -35,6 +38,12 @@ class PythonTask(Task):
         super().__pydantic_init_subclass__(**keywords)
         own = {outcome.name: outcome for outcome in cls.outcomes if outcome.name != "diverged"}
         cls.outcomes = (*own.values(), *(last for last in LAST_OUTCOMES if last.name not in own))
+
+    @classmethod
+    def incomplete(cls) -> str:
+        task = cls()
+        whole = task.sensors and task.actuators and cls.run is not PythonTask.run
+        return "" if whole else "needs sensors, actuators and a run method"
 
     def run(self, episode: Any) -> str:
         """Play an `Episode` out, and return the name of its outcome."""

@@ -7,6 +7,7 @@ from evolution.algorithms.starts.saved import SavedStart
 from evolution.runs.advance import Until, advance, branch
 from evolution.runs.latest import current_best, latest_population
 from evolution.runs.treatment import Treatment
+from evolution.studies.design.changing import with_kind
 from evolution.studies.design.design import Design
 from examples.fly_exported_pilot import ACTIVATIONS, layer
 from sim.cases import Case
@@ -107,7 +108,7 @@ def test_choosing_neat_drops_the_encoding_with_the_network():
     design = Design.load("wall-ace")
     for treatment in (
         design.changed({"algorithm": "neat"}).treatments[0],
-        design.treatments[0].with_kind("algorithm", "neat"),
+        with_kind(design.treatments[0], "algorithm", "neat"),
     ):
         assert (treatment.network.kind, treatment.encoding) == ("graph", Treatment().encoding)
 

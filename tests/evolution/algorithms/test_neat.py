@@ -12,6 +12,7 @@ from evolution.algorithms.moment import Moment
 from evolution.algorithms.optimisers.neat.algorithm import Neat
 from evolution.algorithms.optimisers.neat.population import NeatPopulation
 from evolution.runs.advance import Until, advance
+from evolution.runs.driver import drive
 from evolution.runs.run import Run
 from evolution.runs.treatment import Treatment
 from sim.cases import Case
@@ -73,14 +74,14 @@ def test_many_species_resume_exactly():
     for generation in range(1, 26):
         checkpoint = advance(treatment, 1, 1, checkpoint, Until(generation)).checkpoint
     assert checkpoint == whole.checkpoint
-    assert max(Run.load(treatment, checkpoint).state["neat"].species_set.species) > 8  # some died, and others arose
+    assert max(Run.load(treatment, checkpoint).state.population.species_set.species) > 8  # some died, and others arose
 
 
 def test_a_new_stage_resets_stagnation():
     run = Run.begin(Treatment(task=Toy(unlocked=2), algorithm=Neat(compatibility=1), generations=20), 1, 1)
     for _ in range(11):
-        run.step()
-    assert {(s.last_improved, *s.fitness_history) for s in run.state["neat"].species_set.species.values()} == {(11,)}
+        drive([run.step()], None)
+    assert {(s.last_improved, *s.fitness_history) for s in run.state.population.species_set.species.values()} == {(11,)}
 
 
 def test_neat_neither_uses_nor_disturbs_the_random_module():

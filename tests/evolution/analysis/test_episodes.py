@@ -73,7 +73,7 @@ def test_each_lstm_gate_has_its_own_links():
 def test_a_graph_is_drawn_in_order_of_depth():
     links = ((1, 11, 0.5), (11, 10, -1.0), (10, 8, 2.0), (10, 10, 0.3), (8, 12, 1.0), (0, 6, 1.0))
     graph = Graph(inputs=6, activation="identity", biases=(0,) * 7, links=links)
-    controller = Controller("graph", LanderTask(steps=30), GraphNetwork(), graph)
+    controller = Controller("graph", LanderTask(steps=30), GraphNetwork(activation="identity"), graph)
     sums, values, _ = weighted_sums(controller)
     assert sums[6:] == pytest.approx(values[6:], abs=1e-5)
     assert wiring(controller).columns.tolist() == [0] * 6 + [2, 1, 1] + [3] * 4

@@ -8,6 +8,7 @@ from scipy import stats
 
 from evolution.analysis.bands import mean_band
 from evolution.analysis.exhibits.comparisons import verdict
+from evolution.analysis.rank_test import mann_whitney
 from evolution.analysis.statistics import bootstrap_interval, compare, corrected, holm, pairs
 
 # Student's (1908) hours of extra sleep, which R ships as `sleep`.
@@ -20,7 +21,7 @@ def test_the_sleep_data_give_the_published_results():
     found = compare("1", "2", DRUG_1, DRUG_2)
     assert found.difference == pytest.approx(-1.58)
     assert (found.t, found.t_p) == pytest.approx((-1.8608, 0.07939), abs=5e-5)  # R's t.test
-    assert (found.u, found.u_p) == pytest.approx((25.5, 0.06933), abs=5e-6)  # R's wilcox.test
+    assert (found.u, found.u_p) == pytest.approx((25.5, 0.06582), abs=5e-6)  # R's coin::wilcox_test, exact
     assert found.hedges_g == pytest.approx(-0.8322 * (1 - 3 / (4 * 18 - 1)), abs=1e-3)  # Cohen's d, and Hedges' factor
 
 
@@ -85,3 +86,23 @@ def test_a_band_is_students_interval_of_the_replicates_present():
         assert (means[column] - margins[column], means[column] + margins[column]) == pytest.approx(interval)
     assert means[2] == 3
     assert np.isnan(margins[2])
+
+
+@given(st.lists(st.integers(0, 4), min_size=4, max_size=6), st.lists(st.integers(0, 4), min_size=4, max_size=6))
+def test_ties_get_scipys_permutation_test(a, b):
+    a, b = np.array(a, float), np.array(b, float)
+    expected = stats.mannwhitneyu(a, b, method=stats.PermutationMethod(n_resamples=np.inf))
+    assert mann_whitney(a, b) == pytest.approx(tuple(expected))
+
+
+@pytest.mark.parametrize(("first", "second"), [(9, 9), (20, 20), (31, 12)])
+def test_larger_samples_get_scipys_exact_test(first, second):
+    rng = np.random.default_rng(first)
+    a, b = rng.normal(1, 1, first), rng.normal(0, 1, second)
+    assert mann_whitney(a, b) == pytest.approx(tuple(stats.mannwhitneyu(a, b, method="exact")), rel=1e-9)
+
+
+@pytest.mark.parametrize("replicates", [8, 9, 10, 101])
+def test_twenty_treatments_that_do_not_overlap_all_differ(replicates):
+    _, p = mann_whitney(np.arange(replicates) + 1000.0, np.arange(replicates) * 1.0)
+    assert 190 * p < 0.05

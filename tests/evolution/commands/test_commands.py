@@ -88,7 +88,7 @@ def test_a_branch_runs_alone(evoyard, study):
 
 def test_a_failed_run_is_reported_and_tried_again_on_resume(evoyard, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(slices, "advance", lambda *_: 1 / 0)
+        patch.setattr(slices, "advance_together", lambda *_: 1 / 0)
         answer = evoyard("run", "wall-demo", "--out", "s.study", *SMALL, code=1)
     assert "failed after 0 generations: ZeroDivisionError" in answer.err
     assert "1 done" in evoyard("resume", "s.study").err

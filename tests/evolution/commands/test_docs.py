@@ -31,16 +31,20 @@ def blocks(name, language):
 
 @pytest.fixture(autouse=True)
 def shrunk(monkeypatch, tmp_path):
-    def create_small(path, design, *options):
+    def create_small(path, design, *options, **named):
         walls = {"walls": 20} if design.treatments[0].task.kind == "wall" else {}
-        return create_study(path, design.changed(SMALL | walls | {"replicates": min(design.replicates, 2)}), *options)
+        return create_study(
+            path, design.changed(SMALL | walls | {"replicates": min(design.replicates, 2)}), *options, **named
+        )
 
     monkeypatch.setattr(starting, "create_study", create_small)
     monkeypatch.setattr("evolution.studies.hosts.estimate.TRIAL_SECONDS", 0)
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["commands.md", "clusters.md", "tutorial.md", "reproduction.md"])
+@pytest.mark.parametrize(
+    "name", ["commands.md", "clusters.md", "tutorial.md", "reproduction.md", "gymnasium.md", "plugins.md"]
+)
 def test_commands_run(evoyard, unload, name):
     for file, text in re.findall(r"Save this as `(.*?)`:\n\n```\w+\n(.*?)```", page(name), re.DOTALL):
         Path(file).write_text(text, encoding="utf-8")
@@ -71,6 +75,8 @@ def test_python_examples_run():
     for block in blocks("api.md", "python") + blocks("formats.md", "python"):
         exec(block, names)
     np.testing.assert_equal(names["best_fitness"], names["study"].history(1)["best_fitness"])
+    assert names["evaluate"](names["by_cma"])["fitness"].mean() > 0  # random pilots score about -400
+    assert names["archive"].stats.num_elites > 20
 
 
 def test_example_files_mean_what_the_page_says():

@@ -5,6 +5,7 @@ import gymnasium
 import pytest
 from gymnasium.envs.box2d.lunar_lander import heuristic as gymnasium_pilot
 
+from evolution.papers.shorthands import trial_of
 from evolution.studies import evaluation
 from evolution.studies.perturbations import save_case
 from sim.cases import Case, Change
@@ -76,7 +77,7 @@ def test_a_saved_perturbation_gives_the_score_of_its_replay(evaluate, tmp_path):
 
 def test_engine_and_body_can_be_chosen():
     (walker,) = read_controllers(WALKER)
-    task, _ = evaluation.Trial(engine="ODE", body="authors-2022").plan(walker.task)
+    task, _ = trial_of(engine="ODE", body="authors-2022").plan(walker.task)
     assert (task.engine, task.body.variant) == ("ode", "authors-2022")
 
 

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from evolution.algorithms.algorithm import Algorithm
 from evolution.metrics import describe_metric
-from evolution.runs.advance import Until, advance, branch
+from evolution.runs.advance import Turn, Until, advance, advance_together, branch
 from evolution.runs.latest import current_best, latest_population, selection_events
 from evolution.runs.treatment import Treatment
+from sim.engines.compiled.engine import FastEngine
 from sim.errors import UserError
 from sim.networks.graph import Graph
 from tests.evolution.toy import Toy
@@ -36,6 +37,8 @@ def column(records, name):
 @every_algorithm
 def test_every_algorithm_improves_on_a_toy_problem(algorithm):
     treatment = toy(algorithm, 60)
+    if treatment.algorithm.kind == "es":  # its summed step is longer than this bowl is wide
+        treatment = treatment.replace(algorithm=treatment.algorithm.replace(scaling="standardised"))
     _, records, champions = advance(treatment, 1, 1)
     assert champions[-1].fitness > champions[0].fitness / 3
     assert np.mean(column(records[-5:], "mean_fitness")) > records[0]["mean_fitness"]
@@ -218,3 +221,19 @@ def test_metrics_take_their_labels_and_units_from_the_task():
     assert describe_metric("success_rate", task).label == "Arrival rate"
     assert describe_metric("best_fitness", task).unit == "m"
     assert describe_metric("never_heard_of").label == "Never heard of"
+
+
+@pytest.mark.parametrize("task", [{"kind": "wall", "steps": 120, "walls": 6}, {"kind": "lander", "steps": 60}])
+@pytest.mark.parametrize("kind", ["ga", "ssga", "neat"])
+def test_runs_that_share_their_batches_are_each_as_they_would_be_alone(task, kind, monkeypatch):
+    treatment = Treatment(task=task, algorithm={"kind": kind, "population": 6}, cases={"count": 3}, generations=4)
+    turns = [
+        Turn(1, 1, None, Until(2)),
+        Turn(1, 2, advance(treatment, 1, 2, None, Until(1)).checkpoint, Until()),
+        Turn(5, 1, None, Until()),
+    ]
+    alone = [advance(treatment, turn.seed, turn.replicate, turn.checkpoint, turn.until) for turn in turns]
+    sizes, run = [], FastEngine.run
+    monkeypatch.setattr(FastEngine, "run", lambda *given: sizes.append(len(given[1])) or run(*given))
+    assert [done[:2] for done in advance_together(treatment, turns)] == [done[:2] for done in alone]
+    assert sizes[0] >= 2 * 6 * 3

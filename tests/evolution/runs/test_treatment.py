@@ -2,6 +2,7 @@ import pytest
 
 from evolution.algorithms.algorithm import Algorithm
 from evolution.runs.treatment import Treatment, usable_kinds
+from evolution.studies.design.changing import with_kind
 from sim.errors import UserError
 from sim.parsing import parse
 from sim.task import Task
@@ -36,10 +37,10 @@ def test_a_budget_is_in_generations_or_episodes():
 @pytest.mark.parametrize("task", Task.members())
 @pytest.mark.parametrize("algorithm", Algorithm.members())
 def test_whatever_a_form_offers_works_and_round_trips(task, algorithm):
-    treatment = Treatment().with_kind("task", task).with_kind("algorithm", algorithm)
+    treatment = with_kind(with_kind(Treatment(), "task", task), "algorithm", algorithm)
     for field in ("network", "cases"):
         for kind in usable_kinds(field, treatment.task, treatment.algorithm, treatment.network):
-            changed = treatment.with_kind(field, kind)
+            changed = with_kind(treatment, field, kind)
             assert getattr(changed, field).kind == kind
             assert Treatment.model_validate_json(changed.model_dump_json()) == changed
 
@@ -61,7 +62,7 @@ def test_whatever_a_form_offers_works_and_round_trips(task, algorithm):
         ({"task": "lander", "network": "rnn", "algorithm": {"population": 5_000}, "cases": {"count": 999}}, "episodes"),
         ({"algorithm": {"kind": "adam-es", "population": 7}}, "must be even"),
         ({"algorithm": {"kind": "cma-es", "covariance": "full"}, "network": "lstm"}, 'Choose "diagonal"'),
-        ({"algorithm": {"kind": "neat", "elites": 3}}, "must be above elites"),
+        ({"algorithm": {"kind": "neat", "elites": 30}}, "must be below the population"),
         ({"task": "lander", "unlocking": {"kind": "threshold", "thresholds": [1]}}, "3 stages need 2"),
         ({"generations": 5, "episodes": 5}, "either generations or episodes"),
         ({"generations": 0}, "either generations or episodes"),

@@ -78,7 +78,7 @@ def test_run_in_shards_and_merged(tmp_path):
 
 def test_run_on_a_scheduler_that_loses_a_worker_and_then_goes(tmp_path, monkeypatch):
     study = create_study(tmp_path / "s.study", tiny.every_algorithm(tiny.ENDLESS))
-    monkeypatch.setattr("evolution.studies.hosts.host.Cluster.slice_seconds", 0.1)
+    monkeypatch.setattr("evolution.studies.hosts.cluster.Cluster.slice_seconds", 0.1)
     dask, card = [sys.executable, "-m", "dask"], tmp_path / "scheduler.json"
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", card]
     quiet = {"stderr": subprocess.DEVNULL, "cwd": tiny.ROOT}

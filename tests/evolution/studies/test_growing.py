@@ -6,7 +6,7 @@ import pytest
 from evolution.studies.branching import branch_runs
 from evolution.studies.copying import save_copy
 from evolution.studies.creating import Shard, create_study, extend_study
-from evolution.studies.design.setting_paths import changed
+from evolution.studies.design.changing import changed
 from evolution.studies.finalists import finalist
 from evolution.studies.hosts.estimate import _time as timed
 from evolution.studies.hosts.estimate import estimate

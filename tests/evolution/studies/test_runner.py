@@ -5,12 +5,13 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from evolution.runs.advance import advance
+from evolution.runs.advance import advance_together
 from evolution.studies.creating import create_study
-from evolution.studies.hosts import host as hosts
+from evolution.studies.hosts import cores as hosts
 from evolution.studies.hosts import slices
 from evolution.studies.hosts.progress import Pace, Phase, in_words
 from evolution.studies.hosts.runner import Runner
+from evolution.studies.store.database import writing
 from evolution.studies.store.rows import RunInfo, Status
 from sim.tasks.quadruped.task import WallTask
 from tests.evolution import tiny
@@ -54,12 +55,12 @@ def test_every_algorithm_has_the_same_history_on_any_number_of_workers(tmp_path,
 def test_cores_are_shared_among_the_runs(tmp_path, monkeypatch, replicates, cores):
     first_slices = []
 
-    def spy(treatment, seed, replicate, checkpoint, until, workers):
-        if checkpoint is None:
+    def spy(treatment, turns, workers):
+        if turns[0].checkpoint is None:
             first_slices.append(workers.count)
-        return advance(treatment, seed, replicate, checkpoint, until, workers)
+        return advance_together(treatment, turns, workers)
 
-    monkeypatch.setattr(slices, "advance", spy)
+    monkeypatch.setattr(slices, "advance_together", spy)
     Runner(create_study(tmp_path / "s.study", tiny.design(replicates=replicates)).path, workers=4).run()
     assert sorted(first_slices) == cores
 
@@ -77,7 +78,9 @@ def test_stopping_keeps_every_reported_generation_and_leaves_nothing_behind(endl
     tiny.assert_undisturbed(endless)
 
 
-def test_single_runs_can_be_paused_resumed_cancelled_and_retried(endless):
+def test_single_runs_can_be_paused_resumed_cancelled_and_retried(endless, monkeypatch):
+    monkeypatch.setattr("evolution.studies.hosts.grouping.MOST_TOGETHER", 1)
+
     def expect(*wanted):
         tiny.until(lambda: statuses(endless) == list(wanted))
 
@@ -97,15 +100,15 @@ def test_single_runs_can_be_paused_resumed_cancelled_and_retried(endless):
 
 
 def test_a_failed_run_does_not_stop_the_others_and_can_be_retried(tmp_path, monkeypatch):
-    def flaky(treatment, seed, replicate, *rest):
-        if replicate == 2:
+    def flaky(treatment, turns, workers):
+        if any(turn.replicate == 2 for turn in turns):
             raise MemoryError("no room")
-        return advance(treatment, seed, replicate, *rest)
+        return advance_together(treatment, turns, workers)
 
     study = create_study(tmp_path / "s.study", tiny.design(replicates=3))
     runner = Runner(study.path, workers=1)
     with monkeypatch.context() as patch:
-        patch.setattr(slices, "advance", flaky)
+        patch.setattr(slices, "advance_together", flaky)
         runner.run()
     assert statuses(study) == ["done", "failed", "done"]
     assert study.runs()[1].error == "MemoryError: no room"
@@ -121,7 +124,7 @@ def test_stopping_does_not_wait_for_a_long_generation(endless, monkeypatch):
             arguments[-1].watch(0)
             threading.Event().wait(0.01)
 
-    monkeypatch.setattr(slices, "advance", forever)
+    monkeypatch.setattr(slices, "advance_together", forever)
     with running(endless, workers=1):
         tiny.until(lambda: "running" in statuses(endless))
     assert statuses(endless) == ["waiting", "waiting"]
@@ -164,7 +167,9 @@ def test_many_runs_move_to_processes_and_survive_the_death_of_one(endless, monke
     in_process, result, others = [], hosts.Cores.result, set(workers())
     monkeypatch.setattr(hosts, "THREADS_FIRST", 0)
     monkeypatch.setattr(hosts.Cores, "result", spy)
-    monkeypatch.setattr(slices, "advance", lambda *arguments: threading.Event().wait(0.2) or advance(*arguments))
+    monkeypatch.setattr(
+        slices, "advance_together", lambda *arguments: threading.Event().wait(0.2) or advance_together(*arguments)
+    )
     with running(endless, workers=4):
         tiny.until(lambda: sum(in_process) > 4)
         assert len(set(workers()) - others) == 2  # one for each run, however many cores there are

@@ -14,6 +14,7 @@ from evolution.studies.creating import create_study, extend_study
 from evolution.studies.hosts.runner import Runner
 from evolution.studies.merging import merge_studies
 from evolution.studies.store import columns
+from evolution.studies.store.database import first_transaction
 from evolution.studies.store.locking import sole_writer
 from evolution.studies.study import Study
 from sim.errors import UserError

@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.wall_accuracy import evolved_walkers
 from sim.cases import Case, Change, PreparedCases
+from sim.episodes import Episodes
 from sim.errors import UserError
 from sim.networks.shapes import FeedForward, Rnn
 from sim.task import Task
@@ -158,10 +159,10 @@ def test_followers_do_not_wait_for_a_leader_that_diverged_before_the_wall(cores)
     assert (shared.fitness == alone).all()
 
 
-def test_a_course_is_laid_out_once_for_each_task_and_scores_as_plain_cases_do(task):
+def test_prepared_cases_are_laid_out_once_for_each_task_and_score_as_plain_cases_do(task):
     genomes, cases, other = genomes_for(task, 2), task.test_cases()[:3], task.replace(gravity=2.0)
     course = PreparedCases(cases)
-    task.lay_out(course)
+    task.open_engine().lay_out(course)
     layout = course.layouts[task]
     fitness = [each.evaluate(NETWORK, genomes, course).fitness.tolist() for each in (task, other, task)]
     assert fitness == [each.evaluate(NETWORK, genomes, cases).fitness.tolist() for each in (task, other, task)]
@@ -170,10 +171,12 @@ def test_a_course_is_laid_out_once_for_each_task_and_scores_as_plain_cases_do(ta
 
 
 @pytest.mark.parametrize(("cores", "expected"), [(1, []), (2, ["done"])])
-def test_chores_run_only_beside_another_core_and_one_that_fails_harms_nothing(cores, expected):
+def test_prefetches_run_only_beside_another_core_and_one_that_fails_harms_nothing(cores, expected):
     task, done = WallTask(steps=5), []
     with Workers(cores) as workers:
         prefetch = [lambda: 1 / 0, lambda: done.append("done")]
-        scores = task.evaluate(NETWORK, genomes_for(task, 2), task.test_cases()[:2], workers, prefetch)
+        scores = task.open_engine().score(
+            Episodes.grid(NETWORK, genomes_for(task, 2), task.test_cases()[:2]), workers, prefetch
+        )
         assert done == expected
     assert (scores.steps == 5).all()

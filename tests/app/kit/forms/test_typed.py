@@ -21,6 +21,11 @@ def test_a_number_survives_being_shown_and_typed(value):
         ("generations", " 5,000 ", 5000),
         ("generations", "1e3", 1000),
         ("task.gravity", "5", 5.0),
+        ("task.gravity", "1,5", 1.5),
+        ("algorithm.selection.fuzz", "1,125", 1.125),
+        ("generations", "5.000", 5000),
+        ("target_fitness", "", None),
+        ("target_fitness", "−0,25", -0.25),
         ("network.layers", "20, 25", [20, 25]),
         ("name", "007", "007"),
     ],
@@ -29,7 +34,7 @@ def test_values_are_read_as_people_type_them(path, text, value):
     assert from_text(FIELDS[path], text) == value
 
 
-@pytest.mark.parametrize("text", ["1,5", "", "nan", "inf", "true", "11", "fast"])
+@pytest.mark.parametrize("text", ["1,5,5", "", "nan", "inf", "true", "11", "fast"])
 def test_a_bad_number_names_the_field_and_its_range(text):
     with pytest.raises(UserError, match=r"Gravity is .*, but must be a number, at least 0 and at most 10 m/s²"):
         from_text(FIELDS["task.gravity"], text)
@@ -46,8 +51,10 @@ def test_a_bad_number_names_the_field_and_its_range(text):
         ("network.layers", "8, 16", ([8], [16])),
         ("network.activation", "Tanh, relu", ("tanh", "relu")),
         ("generations", "1,000", None),
-        ("generations", "1,500, 2,500", None),
-        ("algorithm.selection.fuzz", "1,1; 1,2", None),
+        ("task.gravity", "1,5", None),
+        ("task.gravity", "0,5 to 1,5 step 0,5", (0.5, 1, 1.5)),
+        ("generations", "1,500, 2,500", (1500, 2500)),
+        ("algorithm.selection.fuzz", "1,1; 1,2", (1.1, 1.2)),
         ("algorithm.selection.fuzz", "0.9, 1.1", None),
         ("cases.count", "1 to 3 step 0", None),
     ],

@@ -1,17 +1,21 @@
 import subprocess
 import sys
 from concurrent.futures import Future
+from dataclasses import replace
 from pathlib import Path
+from time import sleep
 
 import numpy as np
 import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QSpinBox, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
 from app.kit.forms.form import TreatmentForm
+from app.kit.numbers import NumberBox
 from app.kit.theme import theme
+from evolution.runs.advance import Until, advance_together
 from evolution.runs.latest import latest_population
 from evolution.studies.creating import create_study
 from evolution.studies.store.rows import Status
@@ -46,8 +50,18 @@ def history(study, run):
     return {name: values for name, values in study.history(run).items() if name != "seconds"}
 
 
-def test_a_seed_gives_the_same_run_as_the_command_despite_pausing_and_stopping(window, user, finish, tiny, tmp_path):
-    design = tiny(600)
+def test_a_seed_gives_the_same_run_as_the_command_despite_pausing_and_stopping(
+    window, user, finish, tiny, tmp_path, monkeypatch
+):
+    def held_short_of_the_end(treatment, turns, workers):
+        """However fast the machine, the run cannot end until it has been paused and stopped."""
+        while turns[0].checkpoint and not stopped:
+            workers.watch(0)
+            sleep(0.01)
+        return advance_together(treatment, turns if stopped else [replace(turns[0], until=Until(5))], workers)
+
+    design, stopped = tiny(40), []
+    monkeypatch.setattr("evolution.studies.hosts.slices.advance_together", held_short_of_the_end)
     design.save(tmp_path / "design.toml")
     window.show_page("design")
     window.design.open(tmp_path / "design.toml")
@@ -58,7 +72,8 @@ def test_a_seed_gives_the_same_run_as_the_command_despite_pausing_and_stopping(w
     user.wait(lambda: page.state.text().startswith("Paused"))
     user.click(page.stop)
     user.wait(lambda: page.state.text().startswith("Stopped"))
-    assert 0 < window.study.runs()[0].generations < 600
+    assert window.study.runs()[0].generations == 5
+    stopped.append(True)
     user.click(page.start)
     finish()
 
@@ -142,7 +157,7 @@ def test_a_failed_run_says_why_and_can_be_retried(window, user, finish, tiny, mo
         raise UserError("The engine is on fire.")
 
     with monkeypatch.context() as patch:
-        patch.setattr("evolution.studies.hosts.slices.advance", refuse)
+        patch.setattr("evolution.studies.hosts.slices.advance_together", refuse)
         window.start(tiny())
         user.wait(lambda: window.watch.state.text().startswith("Failed"))
     assert "on fire" in window.watch.state.text()
@@ -174,7 +189,7 @@ def test_closing_in_mid_run_keeps_every_finished_generation(window, user, tiny):
 
 def test_a_finished_study_is_extended_and_then_branched(window, user, finish, tiny):
     def raise_totals(dialog):
-        for box, total in zip(dialog.findChildren(QSpinBox), (12, 2), strict=True):
+        for box, total in zip(dialog.findChildren(NumberBox), (12, 2), strict=True):
             box.setValue(total)
 
     page = finish(tiny())

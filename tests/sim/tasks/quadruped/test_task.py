@@ -151,4 +151,4 @@ def test_a_flung_robot_is_a_counted_outcome_with_the_worst_score(walk):
 def test_a_missing_engine_is_an_error(monkeypatch, walker):
     monkeypatch.setattr("sim.tasks.quadruped.task.find_spec", lambda name: None)
     with pytest.raises(UserError, match="needs PyODE"):
-        WallTask(engine="ode").evaluate(NETWORK, [walker], [Case()])
+        WallTask(engine="ode", steps=77).evaluate(NETWORK, [walker], [Case()])

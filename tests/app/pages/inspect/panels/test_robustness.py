@@ -77,7 +77,7 @@ def test_a_studys_treatments_are_tested_together(panel, drawn, monkeypatch):
 def test_a_study_of_another_task_and_a_foreign_file_get_messages(panel, drawn, tmp_path):
     panel.show_study(examples.walls().path)
     panel.subject.setCurrentIndex(1)
-    assert "no champion of the lunar lander" in drawn(panel).working.message.text()
+    assert "no champion of the lander task" in drawn(panel).working.message.text()
     assert not panel.curves.shown
     (tmp_path / "notes.study").write_text("notes")
     panel.show_study(tmp_path / "notes.study")
