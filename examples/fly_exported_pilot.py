@@ -48,9 +48,10 @@ NODE_ACTIVATIONS: dict[str, Callable[[float], float]] = {
     "square": lambda z: z * z,
     "cube": lambda z: z * z * z,
 }
+TANH_TERMS = (1, 990, 135135, 4729725, 34459425), (45, 13860, 945945, 16216200, 34459425)
 SINGLE_PRECISION: dict[str, Callable[[float], float]] = {  # Evoyard's own, which saturate sooner
-    "tanh": lambda z: math.tanh(within(2.5 * z, 6.297)),
-    "sigmoid": lambda z: 0.5 + 0.5 * math.tanh(within(2.5 * z, 6.297)),
+    "tanh": lambda z: single_tanh(2.5 * z),
+    "sigmoid": lambda z: float(np.float32(0.5 + 0.5 * single_tanh(2.5 * z))),
 }
 NETWORK_DEFAULTS: dict[str, dict[str, Any]] = {  # for what a file leaves out
     "feedforward": {"layers": [12], "activation": "tanh", "bias": False},
@@ -63,6 +64,12 @@ NETWORK_DEFAULTS: dict[str, dict[str, Any]] = {  # for what a file leaves out
 
 def within(z: float, limit: float) -> float:
     return min(max(z, -limit), limit)
+
+
+def single_tanh(z: float) -> float:
+    x = within(z, 6.297)
+    above, below = (np.polyval(terms, x * x) for terms in TANH_TERMS)
+    return float(np.float32(x * above / below))
 
 
 def part(value: str | dict[str, Any]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The wall paper's own champion: the member of a run's last population that does best on every training case."""
+"""A finalist is the member of a run's last population that does best on every training case."""
 
 from dataclasses import replace
 

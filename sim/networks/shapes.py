@@ -140,7 +140,7 @@ class Lstm(Recurrent, kind="lstm", title="LSTM"):
 
 
 class GraphNetwork(Network, kind="graph", title="NEAT graph"):
-    """A network whose shape evolves. Its genome is a `Graph`."""
+    """A network whose shape evolves. Its genome is a graph."""
 
     activation: GraphActivation = setting(
         "relu", source=PAPER, help="What each node does to its sum. The functions are neat-python's."

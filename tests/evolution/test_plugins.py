@@ -1,3 +1,4 @@
+import json
 import re
 import sys
 from pathlib import Path
@@ -155,7 +156,8 @@ def test_the_manuals_task_and_algorithm_learn_resume_exactly_and_open_without_th
     unload()
     after = api.export(study.path, tmp_path / "without")
     for file in before.rglob("*.*"):
-        assert file.read_bytes() == (after / file.relative_to(before)).read_bytes()
+        read = json.loads if file.suffix == ".json" else bytes
+        assert read(file.read_bytes()) == read((after / file.relative_to(before)).read_bytes())
     assert "cannot be tested" in api.report(study.path, tmp_path / "report").read_text()
     with pytest.raises(UserError, match="not loaded"):
         api.resume(study.path, generations=21)

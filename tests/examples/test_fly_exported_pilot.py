@@ -93,12 +93,16 @@ def test_feed_forward_graphs_and_sampled_actions_act_as_they_do_in_evoyard(activ
     assert [pilot(sensors) for sensors in frames["sensors"]] == frames["action"].tolist()
 
 
-def test_a_graph_has_one_activation(tmp_path):
-    with pytest.raises(api.UserError, match="Make them the same, or leave one out"):
-        api.load_controllers(DATA / "activation-conflict.json")
-    for left_out, kept in (("network", "graph"), ("graph", "network")):
+def test_a_graph_has_one_activation_wherever_it_is_given(tmp_path):
+    def load(network, graph):
         content = json.loads((DATA / "activation-conflict.json").read_text())
-        del content[left_out]["activation"]
+        content |= {"network": {"kind": "graph"} | network, "graph": content["graph"] | graph}
         (tmp_path / "pilot.json").write_text(json.dumps(content))
-        [pilot] = api.load_controllers(tmp_path / "pilot.json")
-        assert pilot.network.activation == pilot.genome.activation == content[kept]["activation"]
+        return api.load_controllers(tmp_path / "pilot.json")[0], fly_exported_pilot.new_pilot(content)
+
+    for places in (({"activation": "tanh"}, {}), ({}, {"activation": "tanh"})):
+        controller, pilot = load(*places)
+        frame = api.replay(controller).frames[0]
+        assert frame["action"] == pilot(frame["sensors"]) == 2  # with ReLU all four would tie at 0
+    with pytest.raises(api.UserError, match="Make them the same, or leave one out"):
+        load({"activation": "tanh"}, {"activation": "relu"})

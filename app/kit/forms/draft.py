@@ -7,14 +7,16 @@ from typing import Any, Generic, TypeVar
 
 from app.kit.forms.fields import Field, fields_of
 from app.kit.forms.typed import from_text, sweep_from_text
-from evolution.runs.treatment import Treatment, usable_kinds, usual_treatment
+from evolution.papers import PAPERS
+from evolution.runs.treatment import Treatment, default_network, usable_kinds, usual_treatment
 from evolution.studies.design.changing import with_kind
 from evolution.studies.design.naming import renamed
 from evolution.studies.design.setting_paths import find, plain, value_at
 from evolution.studies.design.sweeps import Sweep
 from sim.errors import UserError
 from sim.parsing import parse
-from sim.settings import Settings
+from sim.settings import EVOYARD, Settings
+from sim.task import Task
 
 S = TypeVar("S", bound=Settings)
 BUDGETS = {"generations": "episodes", "episodes": "generations"}
@@ -150,7 +152,14 @@ class TreatmentDraft(Draft[Treatment]):
 
     def _fields(self) -> Iterator[Field]:
         now = self.settings
+        task, has_paper = type(now.task), any(paper.task == now.task.kind for paper in PAPERS)
+        network = default_network(task, type(now.network)) if now.task.kind in Task.members() else {}
         for field in fields_of(now, usual_treatment(now.task.kind)):
+            part, _, name = field.path.partition(".")
+            if part == "network" and name in network:
+                field = replace(field, default=plain(network[name]))
+            if not (name or has_paper):
+                field = replace(field, about=replace(field.about, source=EVOYARD))
             if field.is_part and not field.depth and "." not in field.path:
                 usable = usable_kinds(field.path, now.task, now.algorithm, now.network)
                 default = field.default if field.default in usable else usable[0]

@@ -1,6 +1,7 @@
 """The Design page: the study and its treatments on the left, and the chosen treatment's form on the right."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from math import prod
 from pathlib import Path
@@ -68,7 +69,7 @@ class DesignPage(QWidget):
         self.setLayout(column(header, (row(self._side, (column(picker, (self.form, 1)), 1)), 1), margin=12))
 
         self.form.edited.connect(self._refresh)
-        self.cost.checked.connect(lambda design: self.about.setText(design.description))
+        self.cost.checked.connect(self._describe)
         self.list.currentRowChanged.connect(self._show_treatment)
         theme.changed.connect(self._build_side)
 
@@ -136,6 +137,12 @@ class DesignPage(QWidget):
 
     def shutdown(self) -> None:
         self.cost.jobs.shutdown()
+
+    def _describe(self, design: Design) -> None:
+        """An edited preset gives up its title and description."""
+        self.about.setText(design.description)
+        if design.title != (study := self.plan.study).settings.title and "title" not in study.typed:
+            self.rows["title"].show_field(replace(self.rows["title"].field, value=design.title))
 
     def _build_side(self) -> None:
         self._side.setFixedWidth(SIDE_WIDTH * self.fontMetrics().height())

@@ -86,7 +86,13 @@ class PlainStrategy(Strategy, kind="es", title="Evolution strategy"):
     sigma: float = setting(
         2.0, ge=1e-6, le=100, source=ASSUMED, help="The samples' standard deviation. The paper may mean 1.414."
     )
-    learning_rate: float = setting(0.5, gt=0, le=100, source=PAPER, help="The paper's alpha.")
+    learning_rate: float = setting(
+        0.33,
+        gt=0,
+        le=100,
+        source=ASSUMED,
+        help="The paper's alpha is 0.5, but on a scale of scores that it does not give.",
+    )
     scaling: Literal["summed", "standardised", "centred", "raw"] = setting(
         "summed",
         source=ASSUMED,

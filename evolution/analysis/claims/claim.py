@@ -49,6 +49,7 @@ class Claim:
     roles: Sequence[str]
     test: Callable[[Evidence], Iterable[Finding]]
     least_generations: int = 0  # shorter runs cannot test it
+    optional: Sequence[str] = ()  # roles without which the rest can still be tested; the claim cannot then be supported
 
 
 @dataclass(frozen=True)

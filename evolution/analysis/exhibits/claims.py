@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
+from math import nan
 
 from evolution.analysis.claims.claim import Claim, Evidence, Paper
-from evolution.analysis.claims.findings import overall
+from evolution.analysis.claims.findings import Finding, overall
 from evolution.analysis.cohort import Cohort
-from evolution.analysis.content import Cell, Content, Exhibit, Options, Table
+from evolution.analysis.content import Cell, Content, Exhibit, Options, Table, Verdict
 from evolution.analysis.papers import paper_module
 from evolution.analysis.statistics import FEWEST_REPLICATES
 from sim.workers import Workers, in_turn
@@ -41,8 +42,10 @@ def _claims(paper: Paper, cohort: Cohort, workers: Workers) -> Content:
     verdicts: list[tuple[Cell, ...]] = []
     tests: list[tuple[Cell, ...]] = []
     for claim, portion in in_turn(_testable(paper, cohort), workers):
-        names = {role: cast[role] for role in claim.roles}
+        names = {role: cast[role] for role in (*claim.roles, *claim.optional) if role in cast}
         found = list(claim.test(Evidence(cohort, names, portion)))
+        if absent := [role for role in claim.optional if role not in cast]:
+            found.append(Finding(f"Not in this study: {', '.join(absent)}", Verdict.UNDECIDED, 0, nan))
         verdicts.append((claim.number, overall(found), claim.text, _scale(cohort, list(names.values()))))
         tests += [
             (claim.number, f.verdict, f.statement, f.estimate, *f.interval, f.hedges_g, f.holm_p, f.replicates)

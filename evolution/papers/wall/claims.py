@@ -62,12 +62,12 @@ def _baselines_generalise_poorly(evidence: Evidence) -> Iterator[Finding]:
 def _five_environments_suffice(evidence: Evidence) -> Iterator[Finding]:
     means = evidence.by_role(evidence.cohort.means)
     yield from higher(SCORE, means, [(BEST, ONE)])
-    yield from (alike(SCORE, means, more, BEST, ALIKE_SCORES) for more in (TEN, TWENTY))
+    yield from (alike(SCORE, means, more, BEST, ALIKE_SCORES) for more in (TEN, TWENTY) if more in means)
 
 
 def _best_fuzz(evidence: Evidence) -> Iterator[Finding]:
     means = evidence.by_role(evidence.cohort.means)
-    yield from higher(SCORE, means, ((BEST, other) for other in OTHER_FUZZES))
+    yield from higher(SCORE, means, ((BEST, other) for other in OTHER_FUZZES if other in means))
     yield from higher(SCORE, means, [(lexicase(1.5), lexicase(1))])
 
 
@@ -80,7 +80,8 @@ def _ties_fall_then_level(evidence: Evidence) -> Iterator[Finding]:
     for metric in ("tiebreaks", "diversity"):
         late = evidence.over_time(metric, 0.9, 1)
         yield from higher(f"Late {metric}", late, [(ONE, BEST)])
-        yield alike(f"Late {metric}", late, TWENTY, BEST, ALIKE_SHARE * late[BEST].mean())
+        if TWENTY in late:
+            yield alike(f"Late {metric}", late, TWENTY, BEST, ALIKE_SHARE * late[BEST].mean())
 
 
 def _ties_rise(evidence: Evidence) -> Iterator[Finding]:
@@ -109,10 +110,17 @@ PAPER = Paper(
         Claim(
             "3",
             "Fitness rises from 1 to 5 environments, then sags insignificantly.",
-            (ONE, BEST, TEN, TWENTY),
+            (ONE, BEST),
             _five_environments_suffice,
+            optional=(TEN, TWENTY),
         ),
-        Claim("4", "A fuzz factor of 1.1 is best, and 1.5 beats 1.", (BEST, *OTHER_FUZZES), _best_fuzz),
+        Claim(
+            "4",
+            "A fuzz factor of 1.1 is best, and 1.5 beats 1.",
+            (BEST, lexicase(1), lexicase(1.5)),
+            _best_fuzz,
+            optional=(lexicase(1.05), lexicase(1.15)),
+        ),
         Claim(
             "5",
             "Lexicase keeps more diversity than the baselines.",
@@ -122,8 +130,9 @@ PAPER = Paper(
         Claim(
             "6a",
             "Tiebreaks and diversity fall from 1 to 5 environments, then level.",
-            (ONE, BEST, TWENTY),
+            (ONE, BEST),
             _ties_fall_then_level,
+            optional=[TWENTY],
         ),
         Claim("6b", "Tiebreaks rise over time.", [BEST], _ties_rise, least_generations=5_000),
     ),

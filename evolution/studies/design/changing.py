@@ -56,7 +56,15 @@ def with_kind(treatment: Treatment, path: str, kind: str) -> Treatment:
     if path != "task":
         return new
     before, after = usual_treatment(treatment.task.kind), usual_treatment(kind)
-    for names in (("algorithm", "network"), ("algorithm",), ("network",), ("cases",), ("combine",), tuple(BUDGETS)):
+    for names in (
+        ("algorithm", "network"),
+        ("algorithm",),
+        ("network",),
+        ("cases",),
+        ("combine",),
+        ("start",),
+        tuple(BUDGETS),
+    ):
         if all(getattr(treatment, name) == getattr(before, name) for name in names):
             with suppress(ValueError):
                 new = new.replace(**{name: getattr(after, name) for name in names})

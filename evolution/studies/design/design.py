@@ -94,15 +94,11 @@ class Design(Settings):
     def described_truly(self) -> Self:
         """A preset's title and description are about its own treatments, so an edited one gives them up."""
         for name, table in _preset_tables().items():
-            if self.description == table.get("description") and self._substance() != self.load(name)._substance():
+            if self.description == table.get("description") and _substance(self) != _substance(self.load(name)):
                 title = f"Adapted from {name}" if self.title == table.get("title") else self.title
                 description = f'Adapted from the preset "{name}", with other settings.'
                 return self.model_copy(update={"title": title, "description": description})
         return self
-
-    def _substance(self) -> object:
-        apart = dict.fromkeys(("name", *paths.BUDGETS))
-        return [dict(each) | apart for each in self.treatments], [(s.setting, s.points) for s in self.sweeps]
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """A copy with settings changed, by dotted path, in every treatment that has them. Their sweeps are dropped."""
@@ -173,6 +169,11 @@ class Design(Settings):
             if path.suffix.lower() != ".json" and is_config(read_text(path)):
                 return cls.from_table({"treatments": [{"name": "NEAT", "neat_config": path.name}]}, str(path))
             return cls.from_table(read_document(path), str(path))
+
+
+def _substance(design: Design) -> object:
+    apart = dict.fromkeys(("name", *paths.BUDGETS))
+    return [dict(each) | apart for each in design.treatments], [(s.setting, s.points) for s in design.sweeps]
 
 
 def is_design(path: Path) -> bool:

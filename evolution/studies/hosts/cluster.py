@@ -19,9 +19,11 @@ class Cluster:
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
+            from distributed.comm import get_address_host_port
         except ImportError:
             raise UserError('A scheduler needs Dask. Install Evoyard with its "cluster" extra.') from None
         try:
+            get_address_host_port(address)  # a client that fails on this takes 20 s to go
             self._client = Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
             raise UserError(f"No Dask scheduler answers at {address}: {error}") from None

@@ -16,7 +16,7 @@ from sim.workers import Workers, core_count
 
 TRIAL_SECONDS = 2.0  # in all, or one generation of each treatment that is tried
 MAX_TRIALS = 6
-BYTES_PER_VALUE = 4.5  # a metric in one generation, compressed, in the wall and lander presets
+BYTES_PER_VALUE = 4.5  # a metric in one generation, compressed, in the presets
 PAGE_SLACK = 1.2  # for the space left over in the file's pages
 RUN_BYTES, FILE_BYTES = 2_000, 60_000
 
@@ -79,7 +79,7 @@ def _likeness(treatment: Treatment) -> tuple[object, ...]:
 def _try(treatment: Treatment, seed: int, seconds: float, workers: Workers) -> Timing:
     treatment.task.prepare(workers)
     pace, (checkpoint, records, champions) = _time(treatment, seed, seconds / 2, workers)
-    # Walkers that never get to the wall share whole episodes, which their descendants will not. Jittered ones never do.
+    # Early controllers may share whole episodes between cases, which later ones will not. Jittered ones never do.
     apart, _ = _time(treatment.replace(cases=treatment.cases.replace(jitter=True)), seed, seconds / 2, workers)
     length = records[-1]["steps"] / records[-1]["episodes"] / treatment.task.max_steps
     genome = encode_genome(champions[-1].genome)

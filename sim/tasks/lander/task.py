@@ -64,7 +64,8 @@ class LanderTask(CompiledTask, kind="lander", title="Lunar lander"):
     treatment_defaults = {
         "algorithm": {"kind": "es"},
         "cases": {"kind": "random", "count": 10},
-        "combine": "worst-weighted",
+        "combine": "linear",
+        "start": {"kind": "random", "spread": 0.1},
         "episodes": 60_000,
     }
     frame_axes = {
@@ -178,7 +179,7 @@ class LanderTask(CompiledTask, kind="lander", title="Lunar lander"):
         return _knobs(self.gravity, self.wind, self.turbulence)
 
     def default_network(self) -> Network:
-        return Lstm(activation="tanh")  # assumed: with ReLU the paper's ES is less sure to learn
+        return Lstm(activation="identity")  # assumed: with ReLU the paper's ES is far less sure to learn
 
     @property
     def stages(self) -> int:

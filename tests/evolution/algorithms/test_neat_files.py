@@ -45,7 +45,7 @@ enabled_mutate_rate = 0.01
 {genes}
 
 [DefaultSpeciesSet]
-compatibility_threshold = 3.0
+compatibility_threshold = 30.0
 
 [DefaultStagnation]
 species_fitness_func = mean
@@ -90,7 +90,7 @@ def test_a_config_gives_neat_python_the_settings_that_it_would_read_itself(tmp_p
         if (key := line.partition(" =")[0]) and key != "initial_connection":
             mine, their = (getattr(config.genome_config, key) for config in (ours, theirs))
             assert str(mine).lower() == str(their).lower() or mine == their, key
-    assert (ours.genome_config.connection_fraction, ours.reproduction_config.elitism) == (0.5, 2)
+    assert (ours.genome_config.connection_fraction, treatment.algorithm.elites) == (0.5, 2)
 
 
 @pytest.mark.parametrize("feed_forward", [True, False])

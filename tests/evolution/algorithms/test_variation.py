@@ -107,7 +107,7 @@ def test_roulette_is_proportional_for_negative_scores_and_never_repeats():
     ],
 )
 def test_es_moves_as_the_paper_says(scaling, scale):
-    state, (genomes,) = evolve(PlainStrategy(scaling=scaling), np.full((1, 500), 3), sphere, 1)
+    state, (genomes,) = evolve(PlainStrategy(scaling=scaling, learning_rate=0.5), np.full((1, 500), 3), sphere, 1)
     noise = (genomes[1:] - 3) / 2
     assert (genomes[0] == 3).all()
     assert (noise.mean(), noise.std()) == pytest.approx((0, 1), abs=0.06)

@@ -74,7 +74,7 @@ def test_a_claim_stands_only_with_all_its_parts():
 )
 def test_the_presets_have_the_treatments_for_every_claim(paper, presets):
     roles = {paper.role_of(each.treatment) for name in presets for each in Design.load(name).variants()}
-    assert roles >= {role for claim in paper.claims for role in claim.roles}
+    assert roles >= {role for claim in paper.claims for role in (*claim.roles, *claim.optional)}
 
 
 def test_a_finished_study_is_judged_by_its_settings_and_not_its_names(tmp_path):
@@ -97,3 +97,12 @@ def test_a_finished_study_is_judged_by_its_settings_and_not_its_names(tmp_path):
     extend_study(study.path, generations=11)
     for other in (study, walls()):  # unfinished, and without the treatments
         assert "claims" not in [exhibit.key for exhibit in exhibits_of(other, Options())]
+
+
+def test_a_claim_is_tested_as_far_as_it_can_be_and_names_what_is_missing(tmp_path):
+    task = {"kind": "wall", "steps": 10, "walls": 5}
+    design = tiny.design(*(tiny.treatment(f"{n}", task=task, cases={"count": n}) for n in (1, 5)), replicates=4)
+    content = make(tiny.finished(tmp_path / "s.study", design), "claims")
+    tests = [(row["Test"], row["Verdict"]) for row in rows(content, "tests") if row["Claim"] == "3"]
+    assert tests[0][0] == "Test score (m): 1.1F 5E above 1.1F 1E"
+    assert tests[1:] == [("Not in this study: 1.1F 10E, 1.1F 20E", UNDECIDED)]

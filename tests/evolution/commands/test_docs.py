@@ -46,7 +46,7 @@ def shrunk(monkeypatch, tmp_path):
     "name", ["commands.md", "clusters.md", "tutorial.md", "reproduction.md", "gymnasium.md", "plugins.md"]
 )
 def test_commands_run(evoyard, unload, name):
-    for file, text in re.findall(r"Save this as `(.*?)`:\n\n```\w+\n(.*?)```", page(name), re.DOTALL):
+    for file, text in re.findall(r"Save this as `([\w.]+)`:\n\n```\w+\n(.*?)```", page(name), re.DOTALL):
         Path(file).write_text(text, encoding="utf-8")
     for line in "".join(blocks(name, "sh")).splitlines():
         command, _, file = re.sub(r"(--generations \d)000", r"\1", line).partition(" > ")

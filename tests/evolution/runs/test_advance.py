@@ -38,7 +38,7 @@ def column(records, name):
 def test_every_algorithm_improves_on_a_toy_problem(algorithm):
     treatment = toy(algorithm, 60)
     if treatment.algorithm.kind == "es":  # its summed step is longer than this bowl is wide
-        treatment = treatment.replace(algorithm=treatment.algorithm.replace(scaling="standardised"))
+        treatment = treatment.replace(algorithm=treatment.algorithm.replace(scaling="standardised", learning_rate=0.5))
     _, records, champions = advance(treatment, 1, 1)
     assert champions[-1].fitness > champions[0].fitness / 3
     assert np.mean(column(records[-5:], "mean_fitness")) > records[0]["mean_fitness"]

@@ -13,7 +13,7 @@ def test_a_task_alone_gives_its_papers_treatment():
     assert (wall.shape.genes, wall.episodes_per_generation, wall.total_generations) == (336, 250, 5_000)
     assert (wall.algorithm.selection.fuzz, wall.algorithm.selection.pool) == (1.1, 5)
     assert (lander.shape.genes, lander.episodes_per_generation, lander.total_generations) == (7_040, 300, 200)
-    assert (lander.algorithm.kind, lander.combine) == ("es", "worst-weighted")
+    assert (lander.algorithm.kind, lander.combine) == ("es", "linear")
 
 
 def test_neat_and_graphs_imply_each_other():
