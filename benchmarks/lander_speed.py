@@ -12,6 +12,7 @@ from neat.nn import RecurrentNetwork
 from threadpoolctl import threadpool_limits
 
 from benchmarks.whole_runs import print_scaling, print_timings, time_run
+from evolution.runs.driver import drive
 from evolution.runs.run import Run
 from evolution.runs.treatment import Treatment
 from examples.fly_exported_pilot import fly, new_pilot
@@ -57,7 +58,7 @@ def time_peer(settings: dict[str, Any]) -> float:
     treatment = Treatment(**settings)
     run = Run.begin(treatment, 1, 1)
     for _ in range(PEER_GENERATIONS):
-        run.step()
+        drive([run.step()], None)
     pilots = [
         neat_python_pilot(genome)
         if isinstance(genome, Graph)

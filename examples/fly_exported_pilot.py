@@ -5,7 +5,7 @@ import json
 import math
 from collections.abc import Callable, Iterator
 from graphlib import TopologicalSorter
-from itertools import count, repeat
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -139,13 +139,13 @@ def new_pilot(file: dict[str, Any], seed: int = 0) -> Callable[[np.ndarray], int
     task, network = part(file["task"]), part(file["network"])
     network, inputs = NETWORK_DEFAULTS[network["kind"]] | network, 8 if task.get("leg_inputs") else 6
     steps = [graph(network, part(file["graph"]))] if file.get("graph") else layered(network, file["weights"], inputs)
-    luck = gumbel_noise(seed) if task.get("action_choice") == "sampled" else repeat(0)
+    luck = gumbel_noise(seed) if task.get("action_choice") == "sampled" else None
 
     def pilot(observation: np.ndarray) -> int:
         x = observation[:inputs]
         for step in steps:
             x = step(x)
-        return int((x + next(luck)).argmax())
+        return int((x + next(luck) if luck else x).argmax())
 
     return pilot
 
