@@ -147,7 +147,7 @@ def test_sweeping_the_algorithm_brings_a_network_that_suits_it():
 def test_a_change_reaches_each_treatment_that_has_the_setting_and_ends_its_sweep():
     baselines = Design.load("wall-baselines")
     changed = baselines.changed({"fuzz": 1.3, "seed": 9})
-    assert [getattr(t.algorithm.selection, "fuzz", None) for t in changed.treatments].count(1.3) == 2
+    assert [getattr(t.algorithm.selection, "fuzz", None) for t in changed.treatments] == [None] * 4 + [1.3]
     assert changed.seed == 9
     swept = Design.from_toml(CLEAN)
     assert [variant.treatment.cases.count for variant in swept.changed({"count": 3}).variants()] == [3]

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from app.kit.forms.draft import TreatmentDraft
@@ -66,7 +66,7 @@ def test_a_sweep_is_a_list_or_a_range_and_never_a_guess(path, text, points):
     assert (None if draft.errors else draft.sweeps[path].points) == points
 
 
-@settings(max_examples=15, phases=["generate"])
+@settings(max_examples=15, phases=[Phase.generate])
 @given(st.data())
 def test_any_edits_leave_a_valid_treatment_or_a_reason_and_can_be_undone(data):
     draft = TreatmentDraft(Treatment())
