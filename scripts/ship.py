@@ -12,7 +12,7 @@ import numpy as np
 
 from evolution.studies.copying import save_copy
 from evolution.studies.store import columns
-from evolution.studies.store.database import writing
+from evolution.studies.store.database import pack, unpack, writing
 
 KEPT_BITS = 13  # of a value's mantissa
 
@@ -30,7 +30,8 @@ def ship(source: Path, out: Path, every: int) -> None:
         with writing(out) as db:
             columns.append(db, run.id, 0, {name: rounded(values) for name, values in history.items()})
     with closing(sqlite3.connect(out)) as db:
-        db.execute("VACUUM")
+        db.create_function("tighter", 1, lambda blob: pack(unpack(blob), level=9))
+        db.executescript("UPDATE metrics SET data = tighter(data); VACUUM")
 
 
 if __name__ == "__main__":

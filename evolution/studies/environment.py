@@ -55,7 +55,7 @@ def check_can_continue(study: Study, run: RunInfo) -> None:
     """Refuse a run whose next generation would not follow from its last."""
     if not run.generations:
         return
-    require_plugins(study.task(run.treatment))
+    require_plugins(study.treatment(run.treatment))
     check_same_physics(study, run)
     if not study.has_checkpoint(run):
         raise UserError(f'{study.path}: "{run.name}" has no checkpoint, as in a compact copy, so it cannot go on.')

@@ -19,6 +19,7 @@ from evolution.studies.design.design import MAX_RUNS
 from evolution.studies.store.rows import Kept, RunInfo
 from evolution.studies.study import Study
 from sim.errors import UserError
+from sim.pluggable import Absent
 
 
 def ask_to_extend(parent: QWidget, study: Study, runs: Sequence[RunInfo]) -> bool:
@@ -75,6 +76,7 @@ def shelves(study: Study, run: RunInfo) -> dict[str, Shelf]:
     found: dict[str, Shelf] = {
         "Champions": {champion(kept): partial(study.champion, run, kept.generation) for kept in study.kept(run)[::-1]}
     }
-    if found["Champions"] and (checkpoint := study.checkpoint(run)):
+    readable = not isinstance(study.treatment(run.treatment).algorithm, Absent)
+    if found["Champions"] and readable and (checkpoint := study.checkpoint(run)):
         found["Latest population"] = members(latest_population(study.treatment(run.treatment), checkpoint))
     return found

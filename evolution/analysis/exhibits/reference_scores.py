@@ -10,6 +10,7 @@ from evolution.analysis.cohort import Cohort
 from evolution.analysis.content import Cell, Content, Exhibit, Options, Table, readable
 from evolution.analysis.exhibits import marks
 from evolution.analysis.papers import paper_module
+from sim.pluggable import Absent
 from sim.results import Scores
 from sim.workers import Workers, in_turn
 
@@ -17,7 +18,8 @@ TEST, EXACT, PAPERS = "Test score", "Exact starts", "Paper's score"
 
 
 def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
-    if paper_module(cohort.task, "claims"):
+    unreadable = any(isinstance(cohort.study.treatment(name).algorithm, Absent) for name in cohort.names)
+    if paper_module(cohort.task, "claims") and not unreadable:  # a finalist comes from its algorithm's state
         title = "Paper's score and reference engine" if options.reference else "The paper's own score"
         yield Exhibit("yardsticks", title, partial(_beside_test_score, cohort, options.reference))
 

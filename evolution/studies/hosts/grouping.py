@@ -15,8 +15,10 @@ def gains_from_company(treatment: Treatment) -> bool:
     """A plug-in's code may not expect to be shared, and a metric runs episodes of its own."""
     if treatment.metrics or any(part.plugin for part in pluggable_parts(treatment)):
         return False
-    whole_generations = treatment.algorithm.generational and treatment.episodes_per_generation > FEW_EPISODES
-    return not whole_generations and not treatment.task.open_engine().holds_gil
+    asks_often = treatment.algorithm.evaluations > treatment.algorithm.population
+    return (
+        asks_often or treatment.episodes_per_generation <= FEW_EPISODES
+    ) and not treatment.task.open_engine().holds_gil
 
 
 def next_groups(queue: Sequence[RunInfo], slots: int, may_join: Callable[[RunInfo], bool]) -> list[list[RunInfo]]:

@@ -101,7 +101,7 @@ def fingerprint(db: sqlite3.Connection) -> tuple[object, ...]:
     """It differs between two studies, and between two copies of one that have not got equally far."""
     design = db.execute("SELECT value FROM about WHERE key = 'design'").fetchone()
     totals = "count(*), total(id * generations), total(seconds), total(target), total(seed + stream)"
-    return hash(design), *db.execute(f"SELECT {totals} FROM runs").fetchone()
+    return hash(design), *db.execute(f"SELECT {totals}, (SELECT count(*) FROM checkpoints) FROM runs").fetchone()
 
 
 def is_study(path: Path) -> bool:

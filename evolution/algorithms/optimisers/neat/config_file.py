@@ -63,10 +63,10 @@ def read_config(text: str, where: str) -> tuple[dict[str, Any], tuple[int, int]]
     """A treatment's `algorithm`, `network` and `target_fitness`; and the network's inputs and outputs."""
     config = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
     try:
-        config.read_string(text, where)
+        config.read_file(text.splitlines(), where)
         return _translated(config, where)
     except KeyError as error:
-        raise UserError(f"{where} lacks {error}, or has that where neat-python would not.") from None
+        raise UserError(f"{where} lacks {error}.") from None
     except (configparser.Error, ValueError) as error:
         raise UserError(f"{where} is not a valid neat-python config: {error}") from None
 
@@ -84,11 +84,13 @@ def _translated(config: configparser.ConfigParser, where: str) -> tuple[dict[str
     aggregations = {genome["aggregation_default"], *genome["aggregation_options"].split()} - {"random"}
     if aggregations != {"sum"}:
         raise UserError(f"{where}: aggregation_options has {min(aggregations - {'sum'})}, but nodes can only sum.")
-    links, _, share = genome.get("initial_connection", "unconnected").partition(" ")
+    links, share, *_ = *genome.get("initial_connection", "unconnected").lower().split(), "", ""
+    if links not in FIRST_LINKS:
+        raise UserError(f'{where}: initial_connection is "{links}", but must be one of: {", ".join(FIRST_LINKS)}.')
     options, first = genome["activation_options"].split(), genome.get("activation_default", "random")
     settings |= {
         "first_links": FIRST_LINKS[links],
-        "first_link_share": share.strip() or int(links != "unconnected"),
+        "first_link_share": share or int(links != "unconnected"),
         "activations": [] if options == [first] else options,
         "most_species": run["pop_size"],  # neat-python has no limit
     }
@@ -107,7 +109,7 @@ def _translated(config: configparser.ConfigParser, where: str) -> tuple[dict[str
     }
     if _is_on(run.get("no_fitness_termination", "false")):
         return parts, sizes
-    if run["fitness_criterion"] != "max":
+    if run["fitness_criterion"].lower() != "max":
         raise UserError(f"{where}: fitness_criterion must be max, as a run stops when its best reaches the target.")
     return parts | {"target_fitness": float(run["fitness_threshold"])}, sizes
 
