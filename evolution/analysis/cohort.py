@@ -132,7 +132,7 @@ class Cohort:
 
     @cached_property
     def warnings(self) -> list[str]:
-        return divergence_notes(self.study, (run for runs in self.runs.values() for run in runs))
+        return list(divergence_notes(self.study, (run for runs in self.runs.values() for run in runs)).values())
 
     def last(self, name: str, metric: str) -> np.ndarray:
         """Each replicate's value in its latest generation."""

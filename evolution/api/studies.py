@@ -112,6 +112,6 @@ def report(
 def _checked(path: str | Path, progress: Progress) -> Study:
     if failed := [run for run in progress.runs if run.status is Status.FAILED]:
         raise UserError(f'{path}: {len(failed)} of its runs failed. "{failed[0].name}": {failed[0].error}')
-    for note in divergence_notes(study := Study(path), progress.runs):
+    for note in divergence_notes(study := Study(path), progress.runs).values():
         warn(note, RuntimeWarning, stacklevel=3)
     return study

@@ -44,7 +44,7 @@ def status(study: StudyPath) -> None:
         print(
             printable(f"{run.name:{width}}  {run.status:9}  {run.generations:,}/{run.target:,}  {run.error}".rstrip())
         )
-    for note in divergence_notes(opened, runs):
+    for note in divergence_notes(opened, runs).values():
         say(note)
 
 

@@ -159,7 +159,7 @@ def _reporting(path: Path) -> Iterator[Callable[["Progress"], None]]:
         for progress in ended:
             counts = [f"{count:,} {status}" for status in Status if (count := progress.count(status))]
             say(f"Saved {path}: {counted(len(progress.runs), 'run')}, {', '.join(counts) or 'in this shard'}.")
-            for note in divergence_notes(Study(path), progress.runs):
+            for note in divergence_notes(Study(path), progress.runs).values():
                 say(note)
             if progress.count(Status.WAITING) or failed:
                 say(f"To carry on: evoyard resume {shlex.quote(str(path))}")

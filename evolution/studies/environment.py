@@ -74,22 +74,21 @@ def check_same_physics(study: Study, run: RunInfo) -> None:
 
 def check_same_plugins(study: Study, runs: Sequence[RunInfo]) -> None:
     """Refuse code other than that which a run last met or, if it has not begun, than its fellow replicates did."""
-    for name in dict.fromkeys(run.treatment for run in runs):
-        if not (now := set(plugin_versions(study.treatment(name)).values())):
-            continue
-        last = {run.id: _last_environment(study, run) for run in study.runs() if run.treatment == name}
-        used = {
-            run: {digest: key for key, digest in then.items() if key.startswith("plug-in ")}
-            for run, then in last.items()
-        }
-        used = {run: digests for run, digests in used.items() if digests}
-        for run in (run for run in runs if run.treatment == name):
-            known = [used[run.id]] if run.id in used else list(used.values())
-            if known and all(digests.keys() - now for digests in known):
-                edited = known[0][min(known[0].keys() - now)]
-                raise PluginEdited(
-                    f'The {edited} has been edited since it ran "{name}", so one treatment would mix two versions.'
-                )
+    names = {run.treatment for run in runs}
+    if not (now := {name: code for name in names if (code := set(plugin_versions(study.treatment(name)).values()))}):
+        return
+    used: dict[str, dict[int, dict[str, str]]] = {name: {} for name in now}  # plug-ins by digest, for each run
+    for run in (run for run in study.runs() if run.treatment in now and run.generations):
+        if then := {digest: key for key, digest in _last_environment(study, run).items() if key.startswith("plug-in ")}:
+            used[run.treatment][run.id] = then
+    for run in (run for run in runs if used.get(run.treatment)):
+        fellows, loaded = used[run.treatment], now[run.treatment]
+        known = [fellows[run.id]] if run.id in fellows else fellows.values()
+        if all(then.keys() - loaded for then in known):
+            edited = next(name for then in known for digest, name in then.items() if digest not in loaded)
+            raise PluginEdited(
+                f'The {edited} has been edited since it ran "{run.treatment}", which would mix two versions.'
+            )
 
 
 def changes_since(study: Study, runs: list[RunInfo]) -> list[str]:

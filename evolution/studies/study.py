@@ -92,9 +92,9 @@ class Study:
 
     def test_task(self, treatment: str) -> Task:
         """The treatment's robot in the test that the study's treatments share."""
-        source = self.treatment_names(), loaded_plugins()
+        source = self._rows("SELECT max(rowid) FROM treatments"), loaded_plugins()
         if self._tests[0] != source:
-            self._tests = source, common_tests({name: self.task(name) for name in source[0]})
+            self._tests = source, common_tests({name: self.task(name) for name in self.treatment_names()})
         return self._tests[1][treatment]
 
     def runs(self) -> list[RunInfo]:

@@ -48,7 +48,7 @@ class Feed:
         self.study = study
         self._columns: dict[str, dict[int, Values]] = defaultdict(dict)  # by metric, then by run
         self._metrics: dict[str, tuple[int, list[str]]] = {}  # by treatment, with the generations that they are from
-        self._warnings: dict[int, tuple[int, list[str]]] = {}  # by run, likewise
+        self._warnings: dict[str, tuple[int, str]] = {}  # likewise
         self._curves: dict[tuple[str, str], tuple[object, Curves | None]] = {}  # with what each was made from
 
     def read(self, view: View, followed: int | None, workers: Workers) -> Reading:
@@ -85,7 +85,7 @@ class Feed:
                     curves[metric][name] = found
         marked = next((run for run in runs if run.id == followed and run.treatment in groups), None)
         stages = self._stages(marked, view.axis) if marked else {}
-        warnings = [note for group in groups.values() for run in group for note in self._warnings_of(run)]
+        warnings = self._warn_of(groups)
         written = self.study.being_written()
         return Reading(
             view, runs, treatments, written, metrics, charts, curves, stages, warnings, thread_time() - began
@@ -97,10 +97,12 @@ class Feed:
             self._metrics[furthest.treatment] = furthest.generations, self.study.metric_names(furthest)
         return self._metrics[furthest.treatment][1]
 
-    def _warnings_of(self, run: RunInfo) -> list[str]:
-        if self._warnings.get(run.id, (0,))[0] != run.generations:
-            self._warnings[run.id] = run.generations, divergence_notes(self.study, [run])
-        return self._warnings[run.id][1]
+    def _warn_of(self, groups: dict[str, list[RunInfo]]) -> list[str]:
+        done = {name: sum(run.generations for run in group) for name, group in groups.items()}
+        grown = [name for name in groups if self._warnings.get(name, (0,))[0] != done[name]]
+        notes = divergence_notes(self.study, (run for name in grown for run in groups[name])) if grown else {}
+        self._warnings |= {name: (done[name], notes.get(name, "")) for name in grown}
+        return [note for name in groups if (note := self._warnings[name][1])]
 
     def _history(self, run: RunInfo, metrics: list[str]) -> dict[str, Values]:
         stored = [metric for metric in dict.fromkeys(metrics) if metric != "generation"]

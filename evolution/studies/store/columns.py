@@ -1,7 +1,9 @@
 """A run's metrics, stored by column in compressed chunks, so that plotting one metric reads only that one."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +38,15 @@ def read(db: sqlite3.Connection, run: int, name: str, start: int, end: int) -> C
         wanted = _decode(data)[max(start - first, 0) : end - first]
         values[max(first - start, 0) :][: len(wanted)] = wanted
     return values
+
+
+def peaks(db: sqlite3.Connection, runs: Sequence[int], name: str) -> dict[int, float]:
+    """Each run's largest value, or 0. It is quick where most chunks are alike, as those of a rare event are."""
+    query = "SELECT run, data FROM metrics WHERE name = ? AND run IN (SELECT value FROM json_each(?))"
+    found, peak_of = dict.fromkeys(runs, 0.0), cache(lambda blob: float(_decode(blob).max(initial=0)))
+    for run, blob in db.execute(query, (name, json.dumps(runs))):
+        found[run] = max(found[run], peak_of(blob))
+    return found
 
 
 def names(db: sqlite3.Connection, run: int) -> Iterable[str]:

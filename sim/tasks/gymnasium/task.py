@@ -69,11 +69,11 @@ class GymnasiumTask(PythonTask, kind="gymnasium", title="Gymnasium environment")
         return f"{self.id} {self.options}".strip()
 
     @property
-    def sensors(self) -> tuple[str, ...]:
+    def sensors(self) -> tuple[str, ...]:  # type: ignore[override]
         return _numbered("observation", self.spaces.observations)
 
     @property
-    def actuators(self) -> tuple[str, ...]:
+    def actuators(self) -> tuple[str, ...]:  # type: ignore[override]
         return _numbered("action", self.spaces.actions)
 
     @property

@@ -66,7 +66,7 @@ def test_no_robot_arrives_through_the_air(engine):
 
 
 def test_a_run_that_mostly_diverges_says_so_with_the_cause(evoyard, study):
-    assert divergence_notes(study, study.runs()) == []
+    assert divergence_notes(study, study.runs()) == {}
     settings = [word for name, value in EXPLOSIVE.items() for word in ("--set", f"{name}={value}")]
     said = evoyard("run", "wall-demo", "--generations", 1, "--out", "s.study", *settings).err
     for text in (said, evoyard("status", "s.study").err, make(api.Study("s.study"), "champions").caption):

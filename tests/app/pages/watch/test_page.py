@@ -15,9 +15,11 @@ from PySide6.QtWidgets import QTabWidget
 from app.kit.forms.form import TreatmentForm
 from app.kit.numbers import NumberBox
 from app.kit.theme import theme
+from evolution.metrics import Metric
+from evolution.plugins import load_plugin
 from evolution.runs.advance import Until, advance_together
 from evolution.runs.latest import latest_population
-from evolution.studies.creating import create_study
+from evolution.studies.creating import create_study, extend_study
 from evolution.studies.store.rows import Status
 from evolution.studies.study import Study
 from sim.errors import UserError
@@ -218,3 +220,48 @@ def test_a_study_that_a_command_is_writing_is_watched_and_can_then_be_taken_over
         finally:
             command.kill()
     user.wait(window.watch.start.isEnabled)
+
+
+def test_a_gymnasium_environment_is_chosen_in_the_form_and_watched_in_its_own_pictures(window, user, finish, pixels):
+    window.show_page("design")
+    form = window.design.form
+    user.choose(form.rows["task"].editor, "Gymnasium")
+    assert form.rows["task.id"].editor.completer().model().rowCount() > 20
+    for path, text in (
+        ("task.id", "acrobot-v1"),
+        ("task.steps", "9"),
+        ("algorithm.population", "6"),
+        ("generations", "2"),
+    ):
+        user.type(form.rows[path].editor, text)
+    user.click(window.design.start)
+    page = finish()
+    assert (window.study.title, window.study.champion(1).task.id) == ("Adapted from wall-lexicase", "Acrobot-v1")
+    user.wait(lambda: pixels.count(page.best.preview.viewport, "#00cccc") > 300)  # the colour of its links
+
+
+def test_a_run_that_mostly_diverges_is_pointed_out(user, finish, tiny):
+    body = {"max_torque": 1, "spring": 2, "segment_mass": 0.1, "head_mass": 0.5}
+    assert not finish(tiny(1)).warning.isVisible()
+    page = finish(tiny(1, task={"kind": "wall", "body": body}))
+    user.wait(lambda: page.warning.isVisible() and "Lower max_torque" in page.warning.text())
+
+
+def test_it_asks_before_a_study_goes_on_with_an_edited_plugin(window, user, finish, tiny, tmp_path, monkeypatch):
+    def load(value):
+        (tmp_path / "mine.py").write_text(
+            "from evolution.metrics import Metric\n"
+            f"class Mine(Metric, kind='mine'):\n    def measure(self, snapshot): return {{'mine': {value}}}"
+        )
+        load_plugin(tmp_path / "mine.py")
+
+    monkeypatch.setattr(Metric, "kinds", dict(Metric.kinds))
+    monkeypatch.setattr("sim.pluggable._installed", {})
+    load(1)
+    page = finish(tiny(2, metrics=["mine"]))
+    extend_study(window.study.path, generations=3)
+    load(2)
+    user.expect(True)
+    page.start_study()
+    user.wait(lambda: not user.answers and window.study.runs()[0].status is Status.DONE)
+    assert window.study.history(1)["mine"].tolist() == [1, 1, 2]
