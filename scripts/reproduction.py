@@ -28,8 +28,8 @@ FIGURES = {  # the exhibit that shows each claim, by study
     "wall-uncapped": {
         "1": "champions",
         "2": "walls",
-        "3": "sweep-1",
-        "4": "sweep-2",
+        "3": "champions",
+        "4": "champions",
         "5": "diversity",
         "6a": "tiebreaks",
         "6b": "tiebreaks",
