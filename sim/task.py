@@ -32,6 +32,15 @@ class Outcome:
     success: bool = False
 
 
+@dataclass(frozen=True)
+class Measure:
+    """A number that every episode reports."""
+
+    help: str = ""
+    unit: str = ""
+    usual: tuple[float, float] | None = None  # the range that most episodes fall in
+
+
 class Task(Pluggable, Part):
     """A world, a body and a fitness."""
 
@@ -116,6 +125,37 @@ class Task(Pluggable, Part):
     def mirror(self) -> dict[str, tuple[str, int]] | None:
         """What a sensor or actuator becomes, and with what sign, when left and right swap. The rest are kept."""
         return None
+
+    @property
+    def extra_measures(self) -> dict[str, Measure]:
+        """What the `extras` mean."""
+        return {}
+
+    @property
+    def measures(self) -> dict[str, Measure]:
+        """Everything that a formula can name."""
+        known = self.extra_measures
+        return {
+            "fitness": Measure("The task's own score.", self.fitness_unit),
+            "success": Measure("1 if the episode's outcome is a success, and otherwise 0.", usual=(0, 1)),
+            "steps": Measure("How long the episode lasted.", usual=(0, self.max_steps)),
+            **{name: known.get(name, Measure()) for name in self.extras},
+        }
+
+    def measured(self, scores: Scores | Replay, name: str) -> Any:
+        """One of `measures`, for each episode."""
+        if name == "success":
+            return self.succeeded(np.asarray(scores.outcome)).astype(float)
+        return getattr(scores, name) if name in ("fitness", "steps") else scores.extras[name]
+
+    @property
+    def recorded_extras(self) -> tuple[str, ...]:
+        """Those whose mean is recorded in every generation."""
+        return self.extras
+
+    def verdicts(self, scores: Scores) -> dict[str, np.ndarray]:
+        """Columns of text that describe each episode."""
+        return {"outcome": np.array([known.name for known in self.outcomes])[scores.outcome]}
 
     @property
     def world_knobs(self) -> tuple[Knob, ...]:

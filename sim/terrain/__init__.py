@@ -1,0 +1,1 @@
+"""The ground and its obstacles, which every walking task shares."""
