@@ -4,7 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
+import numpy as np
+
 from evolution.algorithms.moment import Fitness
+from evolution.objectives import OWN, Objective
 from sim.cases import Case
 from sim.networks.shapes import Genomes
 from sim.pluggable import Pluggable
@@ -14,6 +17,9 @@ from sim.task import Task
 
 Metrics = dict[str, float]  # one generation's metrics by name; one that is measured at intervals is absent between them
 FITNESS = "fitness"  # as a unit, it stands for the task's own
+
+
+SCORED = ("best_fitness", "mean_fitness", "validation_fitness")  # these follow a treatment's objective
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,9 @@ METRICS = {
     "generation": MetricInfo("Generation", help="Counted from 1."),
     "best_fitness": MetricInfo("Best fitness", FITNESS, "The best combined score on this generation's cases."),
     "mean_fitness": MetricInfo("Mean fitness", FITNESS, "The population's mean combined score."),
+    "task_fitness": MetricInfo(
+        "Task's own fitness", FITNESS, "Its mean over this generation's episodes, where the objective is another."
+    ),
     "diversity": MetricInfo("Diversity", help="The mean Euclidean distance between two genomes."),
     "locus_variance": MetricInfo("Locus variance", help="The mean variance of a gene: the wall paper's Equation 3."),
     "tiebreaks": MetricInfo("Tiebreaks", "individuals", "How many took part in lexicase selection's tiebreaks."),
@@ -52,13 +61,35 @@ METRICS = {
 }
 
 
-def describe_metric(name: str, task: Task | None = None) -> MetricInfo:
+def mean_measures(objective: Objective, batches: Sequence[Scores]) -> Metrics:
+    """Over a generation's episodes: the measures that the task records or the objective names, and each objective."""
+    task, episodes = objective.task, sum(scores.steps.size for scores in batches)
+    names = {f"mean_{name}": name for name in (*task.recorded_extras, *objective.names) if name != OWN}
+    names |= {} if objective.is_own else {"task_fitness": OWN}
+    record = {
+        metric: float(np.concatenate([task.measured(scores, name) for scores in batches]).sum()) / episodes
+        for metric, name in names.items()
+    }
+    if several := [scores.objectives for scores in batches if scores.objectives is not None]:
+        means = np.concatenate(several).mean(axis=(0, 1)).tolist()
+        record |= {f"objective_{number}": mean for number, mean in enumerate(means, 1)}
+    return record
+
+
+def describe_metric(name: str, task: Task | None = None, objective: str = OWN) -> MetricInfo:
     """A label and a unit for any name in a record, even one from a plug-in that is not loaded."""
     known = METRICS | {key: info for kind in Metric.members().values() for key, info in kind.gives.items()}
     for kind in Task.members().values():
         for extra, label in kind.extra_labels.items():
             known[f"mean_{extra}"] = MetricInfo(label, FITNESS, "Its mean over this generation's episodes.")
+    for extra, measure in (task.extra_measures if task else {}).items():
+        label = f"Mean {extra.removeprefix('mean_').replace('_', ' ')}"
+        known.setdefault(f"mean_{extra}", MetricInfo(label, measure.unit, measure.help))
+    for number, formula in enumerate(objective.split(";"), 1):
+        known[f"objective_{number}"] = MetricInfo(formula.strip(), help="Its mean over this generation's episodes.")
     info = known.get(name, MetricInfo(name.replace("_", " ").capitalize()))
+    if name in SCORED and objective.strip().lower() != OWN:
+        return MetricInfo(info.label.replace("fitness", "objective"), help=f"{info.help} The objective is {objective}.")
     if task and name == "success_rate":
         return replace(info, label=task.success_label)
     return replace(info, unit=task.fitness_unit if task else "") if info.unit == FITNESS else info

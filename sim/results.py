@@ -18,6 +18,7 @@ class Scores:
     outcome: NDArray[np.int64]  # indexes the task's `outcomes`
     steps: NDArray[np.int64]
     extras: dict[str, NDArray[np.float64]] = field(default_factory=dict)  # named by the task's `extras`
+    objectives: NDArray[np.float64] | None = None  # along a last axis, if there are several; `fitness` is their sum
 
     @classmethod
     def pending(cls, shape: int | tuple[int, ...], extras: Iterable[str]) -> Self:
@@ -27,7 +28,8 @@ class Scores:
 
     def map(self, change: Callable[[Any], Any]) -> "Scores":
         extras = {name: change(values) for name, values in self.extras.items()}
-        return Scores(change(self.fitness), change(self.outcome), change(self.steps), extras)
+        objectives = None if self.objectives is None else change(self.objectives)
+        return Scores(change(self.fitness), change(self.outcome), change(self.steps), extras, objectives)
 
     def __getitem__(self, index: Any) -> "Scores":
         return self.map(lambda values: values[index])

@@ -138,7 +138,7 @@ class Task(Pluggable, Part):
         return {
             "fitness": Measure("The task's own score.", self.fitness_unit),
             "success": Measure("1 if the episode's outcome is a success, and otherwise 0.", usual=(0, 1)),
-            "steps": Measure("How long the episode lasted.", usual=(0, self.max_steps)),
+            "steps": Measure("How long the episode lasted."),
             **{name: known.get(name, Measure()) for name in self.extras},
         }
 
@@ -146,7 +146,7 @@ class Task(Pluggable, Part):
         """One of `measures`, for each episode."""
         if name == "success":
             return self.succeeded(np.asarray(scores.outcome)).astype(float)
-        return getattr(scores, name) if name in ("fitness", "steps") else scores.extras[name]
+        return scores.extras[name] if name in scores.extras else getattr(scores, name)
 
     @property
     def recorded_extras(self) -> tuple[str, ...]:

@@ -37,6 +37,10 @@ class Schedule(Pluggable, Part):
     def choose(self, task: Task, now: Moment) -> list[Case]:
         raise NotImplementedError
 
+    def drawn_in(self, generation: int) -> int:
+        """The generation whose random draws this one has."""
+        return generation
+
     def check(self, task: Task) -> None:
         """Raise ValueError if these settings do not work on that task."""
 
@@ -82,8 +86,11 @@ class Held(RandomCases, kind="held", title="Held"):
 
     hold: int = setting(50, ge=1, le=10**7, source=EVOYARD, unit="generations", help="How long each draw is kept.")
 
+    def drawn_in(self, generation: int) -> int:
+        return generation - (generation - 1) % self.hold
+
     def choose(self, task: Task, now: Moment) -> list[Case]:
-        return super().choose(task, replace(now, generation=now.generation - (now.generation - 1) % self.hold))
+        return super().choose(task, replace(now, generation=self.drawn_in(now.generation)))
 
 
 class Graded(Schedule):

@@ -12,6 +12,11 @@ def array(*shape: str) -> Any:
     return field(default=None, metadata={"shape": shape})
 
 
+def sometimes(*shape: str) -> Any:
+    """As `array`, but only some runs ever set it."""
+    return field(default=None, metadata={"shape": shape, "optional": True})
+
+
 def unsaved() -> Any:
     """A field that a checkpoint leaves out, as it can be worked out again."""
     return field(default=None, metadata={"saved": False})
@@ -40,7 +45,7 @@ class State:
         for name, each in known.items():
             shape = each.metadata.get("shape")
             if name not in saved:
-                optional = each.default is not None and each.default is not MISSING
+                optional = each.metadata.get("optional") or (each.default is not None and each.default is not MISSING)
                 if "fitness" in saved and not optional:  # before the first generation, any may be unset
                     raise ValueError(f'its algorithm\'s state lacks "{name}"')
             elif shape and not _has_shape(saved[name], [sizes.get(axis) for axis in shape]):
@@ -48,8 +53,11 @@ class State:
         return cls(**saved)
 
     def saved(self) -> dict[str, Any]:
-        kept = (each.name for each in fields(self) if each.metadata.get("saved", True))
-        return {name: value for name in kept if (value := getattr(self, name)) is not None or self.fitness is not None}
+        kept = ((each, getattr(self, each.name)) for each in fields(self) if each.metadata.get("saved", True))
+        begun = self.fitness is not None
+        return {
+            each.name: value for each, value in kept if value is not None or (begun and "optional" not in each.metadata)
+        }
 
 
 def _has_shape(value: Any, lengths: list[int | None]) -> bool:

@@ -60,7 +60,9 @@ def score_genomes(
     treatment = treatment if isinstance(treatment, Treatment) else parse(Treatment, treatment, "treatment")
     require_plugins(task := treatment.task)
     with nullcontext(workers) if isinstance(workers, Workers) else Workers(workers) as cores, blaming_plugins():
-        return task.evaluate(treatment.network, genomes, task.validation_cases() if cases is None else cases, cores)
+        return task.evaluate(
+            treatment.network, genomes, treatment.validation_cases() if cases is None else cases, cores
+        )
 
 
 def replay(controller: ControllerSource, case: Case | None = None, *, pictures: bool = False) -> Replay:

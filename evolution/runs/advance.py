@@ -114,7 +114,9 @@ def branch(old: Treatment, new: Treatment, checkpoint: bytes) -> bytes:
     if not new.algorithm.continues(old.algorithm):
         ranked = before.favourites(old.algorithm.population)
         run.found([ranked[i % len(ranked)] for i in range(new.algorithm.founders)])
-    elif (new.task, new.cases, new.combine) != (old.task, old.cases, old.combine):
+    elif any(
+        getattr(new, name) != getattr(old, name) for name in ("task", "objective", "conditions", "cases", "combine")
+    ):
         new.algorithm.forget_scores(run.state)
     run.totals.champion = None  # the branch chooses its own
     return run.save()

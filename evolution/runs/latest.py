@@ -22,6 +22,7 @@ class Population:
     cases: list[Case]  # empty if the schedule's plug-in is not loaded
     fitness: Fitness  # (individuals, cases), at the generation's stage
     combined: Fitness  # (individuals,)
+    objectives: tuple[str, ...] = ()  # if selection has several: each case is then listed once for each, in turn
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,11 @@ def latest_population(treatment: Treatment, checkpoint: bytes) -> Population:
         Controller(f"{treatment.name}, generation {now.generation}, member {i}", run.task, treatment.network, genome)
         for i, genome in enumerate(run.genomes(), 1)
     ]
-    cases = run.last_cases or ([] if isinstance(treatment.cases, Absent) else treatment.cases.cases(run.task, now))
+    cases = run.last_cases or ([] if isinstance(treatment.cases, Absent) else treatment.training_cases(now))
+    if isinstance(run.state, GeneticState) and run.state.objectives is not None:
+        formulas = tuple(formula.text for formula in run.objective.formulas)
+        cases = [case for case in cases for _ in formulas]
+        return Population(now.generation, controllers, cases, run.state.trials, now.combine(fitness), formulas)
     return Population(now.generation, controllers, cases, fitness, now.combine(fitness))
 
 
@@ -77,7 +82,7 @@ def selection_events(treatment: Treatment, checkpoint: bytes) -> list[SelectionE
     assert isinstance(run.state, GeneticState)
     thinned = run.algorithm.select(run.state, run.now)
     assert isinstance(thinned, Thinned)
-    return [_event(thinned, event, run.state.fitness) for event in range(len(thinned.parents))]
+    return [_event(thinned, event, run.state.trials) for event in range(len(thinned.parents))]
 
 
 def _event(thinned: Thinned, event: int, fitness: Fitness) -> SelectionEvent:

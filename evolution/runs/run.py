@@ -10,7 +10,7 @@ import numpy as np
 from evolution.algorithms.diversity import Spread, mean_distances
 from evolution.algorithms.moment import Moment, Scored
 from evolution.algorithms.state import State
-from evolution.metrics import METRICS, Metrics, Snapshot
+from evolution.metrics import METRICS, Metrics, Snapshot, mean_measures
 from evolution.runs import checkpoints
 from evolution.runs.champions import Champion
 from evolution.runs.driver import Asker, Request, drive
@@ -51,7 +51,8 @@ class Run:
         self.algorithm, self.task, self.shape = treatment.algorithm, treatment.task, treatment.shape
         self.horizon = treatment.horizon or treatment.total_generations
         self.code = treatment.code()
-        self.validation_cases = PreparedCases(self.task.validation_cases())
+        self.validation_cases = PreparedCases(treatment.validation_cases())
+        self.objective = treatment.scoring()
         self.training_episodes = treatment.episodes_per_generation
         self.staged = {stage: self.task.at_stage(stage) for stage in range(1, self.task.stages + 1)}
         self._planned: dict[int, PreparedCases] = {}  # by generation
@@ -226,15 +227,15 @@ class Run:
     def _choose_cases(self, now: Moment, before: Moment) -> PreparedCases:
         if not self.treatment.cases.plugin:
             self.last_cases = None
-            return PreparedCases(self.treatment.cases.cases(self.task, now))
+            return PreparedCases(self.treatment.training_cases(now))
         if self.state.fitness is not None and (last := self.last_cases):
             now = replace(now, look_back=lambda: Scored(self._genomes_at(before), last, self.state.fitness))
-        self.last_cases = self.treatment.cases.cases(self.task, now)
+        self.last_cases = self.treatment.training_cases(now)
         return PreparedCases(self.last_cases)
 
     def _plan_next(self, now: Moment, stage: int) -> None:
         then = replace(now, generation=now.generation + 1)
-        self._planned[then.generation] = cases = PreparedCases(self.treatment.cases.cases(self.task, then))
+        self._planned[then.generation] = cases = PreparedCases(self.treatment.training_cases(then))
         self.staged[stage].open_engine().lay_out(cases)
 
     def _ask(
@@ -248,14 +249,13 @@ class Run:
         scores = yield request
         self.totals.episodes += scores.steps.size
         self.totals.steps += int(scores.steps.sum())
-        return scores
+        return self.objective.applied(scores)
 
     def _measure(self, now: Moment, batches: list[Scores], spread: Spread) -> Metrics:
         combined = now.combine(self.state.fitness)
         distances, variance = spread
         self.totals.best_fitness = float(combined.max())
         outcomes = np.concatenate([scores.outcome for scores in batches])
-        episodes = outcomes.size
         record = {
             "generation": now.generation,
             "best_fitness": self.totals.best_fitness,
@@ -267,9 +267,7 @@ class Run:
         }
         if len(self.staged) > 1:
             record["stage"] = self.totals.stage
-        for name in self.task.extras:
-            record[f"mean_{name}"] = float(np.concatenate([scores.extras[name] for scores in batches]).sum()) / episodes
-        return record
+        return record | mean_measures(self.objective, batches)
 
 
 def _note_spread(genomes: Genomes, spreads: list[Spread]) -> None:

@@ -4,11 +4,12 @@ from functools import cache
 from math import ceil, inf
 from typing import Any, Self
 
+from numpy.random import default_rng
 from pydantic import ModelWrapValidatorHandler, model_validator
 
 from evolution.algorithms.algorithm import Algorithm, Shape
 from evolution.algorithms.encoding import Code, Encoding
-from evolution.algorithms.moment import Combining
+from evolution.algorithms.moment import Combining, Moment
 from evolution.algorithms.optimisers.genetic import Genetic
 from evolution.algorithms.optimisers.neat.config_file import read_config
 from evolution.algorithms.schedules import MAX_CASES, RandomCases, Schedule
@@ -16,17 +17,22 @@ from evolution.algorithms.stages import EqualShares, Unlocking
 from evolution.algorithms.starts.saved import SavedStart
 from evolution.algorithms.starts.start import RandomStart, Start
 from evolution.files import named_path, read_text
+from evolution.formulas import FormulaError
 from evolution.metrics import Metric, Metrics
+from evolution.objectives import OWN, Objective, objective_of
 from evolution.runs.champions import Validation
+from sim.cases import Case
+from sim.conditions import MAX_CONDITIONS, Condition, under
 from sim.controllers.neat_export import task_for
 from sim.errors import UserError
 from sim.networks.shapes import FeedForward, GraphNetwork, Network
 from sim.parsing import parse
 from sim.pluggable import Absent
 from sim.settings import ASSUMED, EVOYARD, PAPER, Part, Settings, setting
-from sim.task import Task
+from sim.task import VALIDATION_SEEDS, Task
 
 MAX_NAME = 200  # characters
+MAX_FORMULA = 600  # characters
 MAX_GENERATIONS = 10_000_000
 MAX_POPULATION_GENES = 25_000_000  # 100 MB
 MAX_GENERATION_EPISODES = 1_000_000
@@ -37,6 +43,19 @@ class Treatment(Settings):
 
     name: str = setting("Treatment", min_length=1, max_length=MAX_NAME, source=EVOYARD, help="What results call it.")
     task: Task = setting(Task.usual(), source=PAPER, help="The robot, its world and its fitness.")
+    objective: str = setting(
+        OWN,
+        max_length=MAX_FORMULA,
+        source=PAPER,
+        help="What evolution maximises: a formula over the task's measures, as in fitness - 0.05 * energy. "
+        "Part several with semicolons.",
+    )
+    conditions: tuple[Condition, ...] = setting(
+        (),
+        max_length=MAX_CONDITIONS,
+        source=EVOYARD,
+        help="Knobs that are drawn at random for the cases that train, and for those that choose champions.",
+    )
     network: Network = setting(FeedForward(), source=PAPER, help="The form of a controller.")
     algorithm: Algorithm = setting(Genetic(), source=PAPER, help="How the population changes.")
     cases: Schedule = setting(RandomCases(), source=PAPER, help="Which cases each generation meets.")
@@ -82,6 +101,8 @@ class Treatment(Settings):
     def _from_mapping(cls, data: dict[str, Any], handler: ModelWrapValidatorHandler[Self]) -> Self:
         if "neat_config" in data:
             data = _with_neat_config(data)
+        if isinstance(listed := data.get("objective"), list | tuple) and all(isinstance(each, str) for each in listed):
+            data["objective"] = "; ".join(listed)
         task = _member(Task, data.get("task")) or type(cls.model_fields["task"].default)
         defaults = dict(task.treatment_defaults)
         if str(data.get("target_fitness")).strip().lower() in ("", "none"):
@@ -115,6 +136,7 @@ class Treatment(Settings):
             if not suits(type(part := getattr(self, field)), self.task, self.algorithm, self.network):
                 usable = usable_kinds(field, self.task, self.algorithm, self.network)
                 raise ValueError(f'{field} is "{part.kind}", but with the other choices must be: {", ".join(usable)}.')
+        self._check_question()
         shape, population = self.shape, self.algorithm.population
         if shape.genes * population > MAX_POPULATION_GENES:
             raise ValueError(
@@ -137,6 +159,31 @@ class Treatment(Settings):
         if self.total_generations > MAX_GENERATIONS:
             raise ValueError(f"episodes is {self.episodes:,}, which is over {MAX_GENERATIONS:,} generations.")
         return self
+
+    def _check_question(self) -> None:
+        try:
+            self.scoring()
+        except FormulaError as error:
+            raise ValueError(f"objective: {error}") from None
+        for condition in self.conditions:
+            try:
+                condition.check(self.task)
+            except UserError as error:
+                raise ValueError(f"conditions: {error}") from None
+
+    def scoring(self) -> Objective:
+        return objective_of(self.objective, self.task)
+
+    def training_cases(self, now: Moment) -> list[Case]:
+        cases = self.cases.cases(self.task, now)
+        if not self.conditions:
+            return cases
+        return under(self.conditions, cases, self.task, now.rng("conditions", self.cases.drawn_in(now.generation)))
+
+    def validation_cases(self) -> list[Case]:
+        """The same in every run."""
+        cases = self.task.validation_cases()
+        return under(self.conditions, cases, self.task, default_rng(VALIDATION_SEEDS)) if self.conditions else cases
 
     @property
     def shape(self) -> Shape:

@@ -16,7 +16,7 @@ def choose_finalist(treatment: Treatment, checkpoint: bytes, workers: Workers) -
     task, members = treatment.task.quickest(), latest_population(treatment, checkpoint).controllers
     task.prepare(workers)
     scores = task.evaluate(treatment.network, [member.genome for member in members], task.graded_cases(), workers)
-    return members[scores.fitness.mean(axis=1).argmax()]
+    return members[treatment.scoring().applied(scores).fitness.mean(axis=1).argmax()]
 
 
 def finalist(study: Study, run: RunInfo, workers: Workers) -> Controller:

@@ -1,5 +1,6 @@
 """The ground on lanes. Each lane has an obstacle of its own, and its knobs size and place it at every step."""
 
+from functools import lru_cache
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -36,6 +37,7 @@ class Terrain(Record):
     solids: Annotated[Row[Solid], MAX_SPANS]
 
 
+@lru_cache(maxsize=256)
 def as_record(profile: Profile) -> NDArray[np.void]:
     record = np.zeros((), Terrain.dtype())
     for name in ("floor", "near", "far", "half_width"):

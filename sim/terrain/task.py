@@ -17,6 +17,7 @@ MIDDLE = 1.0  # m: where an obstacle stands
 HALF_WIDTH = 2.5  # m
 REACH = 40.0  # m: how far the ground goes on from a trench
 TALLEST = 1.0  # m
+SHAPING_KNOBS = ("wall_height", "wall_position", "obstacle_length")  # these may change at any step
 
 
 class TerrainTask(CompiledTask):
@@ -91,7 +92,7 @@ class TerrainTask(CompiledTask):
 
     def ground(self, knobs: Mapping[str, Any] | Any) -> Ground:
         """`knobs` gives each by name, as a frame's do."""
-        size, position, stretch = (float(knobs[name]) for name in ("wall_height", "wall_position", "obstacle_length"))
+        size, position, stretch = (float(knobs[name]) for name in SHAPING_KNOBS)
         return self.profile(knobs["obstacle"]).ground(size, position, stretch)
 
 

@@ -11,7 +11,8 @@ from app.replay.panel import Panel
 from app.replay.plots import LINE, Key, TimePlot
 from evolution.papers.lander.flights import flight
 from sim.tasks.lander.craft import NOZZLES
-from sim.tasks.lander.task import STAGES, STATES, LanderTask
+from sim.tasks.lander.measures import STAGES
+from sim.tasks.lander.task import STATES, LanderTask
 
 CURVES = {
     "bonuses": ("Stage bonuses", [stage.lower() for stage in STAGES]),

@@ -14,8 +14,6 @@ from sim.tasks.quadruped.body import (
     EAR_SIZE,
     TARGET_DISTANCE,
     TARGET_RADIUS,
-    WALL_LENGTH,
-    WALL_THICKNESS,
     Body,
 )
 from sim.tasks.quadruped.task import WallTask
@@ -75,7 +73,7 @@ def build(shot: Shot, step: int) -> Arena:
     target = TARGET_DISTANCE * cos(knobs["bearing"]), TARGET_DISTANCE * sin(knobs["bearing"])
     robot = _robot(body, frame, [paint, *[look.limb, paint] * 4])
     height = knobs["wall_height"]
-    wall = _boxes([(knobs["wall_position"], 0, height / 2)], (WALL_THICKNESS, WALL_LENGTH, height), look.wall, 0.004)
+    wall = _boxes([(knobs["wall_position"], 0, height / 2)], (0.05, 5.0, height), look.wall, 0.004)
     glass = wall.copy()
     if not 0 < height <= SEE_OVER:  # in its own place it only casts its shadow
         wall["lit"], glass["colour"][:, 3] = -1, 0.55

@@ -13,7 +13,6 @@ from app.replay.inspection import Episode, Inspection
 from app.replay.panel import ComputingPanel
 from app.replay.plots import Key, SmallPlot, TimePlot
 from evolution.papers.wall.gait import GROUND, PARTS, WALL, Gait, gait
-from sim.tasks.quadruped.body import WALL_LENGTH, WALL_THICKNESS
 from sim.tasks.quadruped.task import WallTask
 
 BAR = 0.62  # of a row's height
@@ -57,7 +56,7 @@ class GaitPanel(ComputingPanel):
             self.map.add_still(pg.ScatterPlotItem(pos=spots, size=3, pen=None, brush=faded(theme.series(part), 0.7)))
         knobs = replay.frames["knobs"][-1]
         if knobs["wall_height"] > 0:
-            wall = pg.BarGraphItem(x=[knobs["wall_position"]], y=[0], width=WALL_THICKNESS, height=WALL_LENGTH)
+            wall = pg.BarGraphItem(x=[knobs["wall_position"]], y=[0], width=0.05, height=5.0)
             wall.setOpts(brush=QColor(colours.border), pen=pg.mkPen(None))
             wall.setZValue(-1)
             self.map.addItem(wall, ignoreBounds=True)

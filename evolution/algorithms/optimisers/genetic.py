@@ -7,9 +7,9 @@ import numpy as np
 
 from evolution.algorithms.algorithm import Algorithm, Asking, population_setting
 from evolution.algorithms.lexicase import FuzzyLexicase
-from evolution.algorithms.moment import Indices, Moment
+from evolution.algorithms.moment import Fitness, Indices, Moment
 from evolution.algorithms.selection import Candidates, Selected, Selection
-from evolution.algorithms.state import State, array
+from evolution.algorithms.state import State, array, sometimes
 from sim.errors import UserError
 from sim.networks.shapes import Weights
 from sim.settings import AUTHORS, PAPER, setting
@@ -18,6 +18,12 @@ from sim.settings import AUTHORS, PAPER, setting
 @dataclass
 class GeneticState(State):
     parents: Any = array("parents")  # of the next generation
+    objectives: Any = sometimes("population", "any", "any")  # (individuals, cases, objectives), if there are several
+
+    @property
+    def trials(self) -> Fitness:
+        """What selection looks at: a column for each case, or for each objective on each case."""
+        return self.fitness if self.objectives is None else self.objectives.reshape(len(self.objectives), -1)
 
 
 class Genetic(Algorithm, kind="ga", title="Genetic algorithm"):
@@ -49,7 +55,8 @@ class Genetic(Algorithm, kind="ga", title="Genetic algorithm"):
     def step(self, state: GeneticState, now: Moment) -> Asking:
         if state.parents is not None:
             state.genomes = self._breed(state, now)
-        state.fitness = (yield state.genomes).fitness
+        scores = yield state.genomes
+        state.fitness, state.objectives = scores.fitness, scores.objectives
         selected = self.select(state, now)
         state.parents = parents = np.asarray(selected.parents, np.int32)
         if parents.shape != (2 * self.population,) or parents.min() < 0 or parents.max() >= self.population:
@@ -61,7 +68,7 @@ class Genetic(Algorithm, kind="ga", title="Genetic algorithm"):
 
     def select(self, state: GeneticState, now: Moment) -> Selected:
         """Events 2i and 2i + 1 choose the parents of the next generation's child i."""
-        candidates = Candidates(state.genomes, state.fitness, now.combine(state.fitness), now.memory_of("selection"))
+        candidates = Candidates(state.genomes, state.trials, now.combine(state.fitness), now.memory_of("selection"))
         return self.selection.select(candidates, 2 * self.population, now.rng("selection"))
 
     def _breed(self, state: GeneticState, now: Moment) -> Weights:

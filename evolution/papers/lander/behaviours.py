@@ -13,7 +13,8 @@ from evolution.analysis.content import Content, Table, readable
 from evolution.papers.lander.flights import CONDITIONS, STARTS, Behaviour, behaviour, under
 from sim.controllers.controller import Controller
 from sim.tasks.lander.craft import ACTIONS, HEIGHT, PAD_EDGES, PAD_HEIGHT, WIDTH
-from sim.tasks.lander.task import PAPER_FAULT, STAGES, STATES
+from sim.tasks.lander.measures import STAGES
+from sim.tasks.lander.task import PAPER_FAULT, STATES
 from sim.workers import Workers, in_turn
 
 ROWS = (

@@ -14,7 +14,8 @@ from evolution.analysis.exhibits.champions import SPREAD, deviation
 from evolution.analysis.statistics import bootstrap_interval
 from evolution.papers.lander.behaviours import behaviour_panels
 from evolution.papers.lander.flights import CONDITIONS, STARTS, action_shares, under
-from sim.tasks.lander.task import PAPER_FAULT, STAGES
+from sim.tasks.lander.measures import STAGES
+from sim.tasks.lander.task import PAPER_FAULT
 from sim.workers import Workers, in_turn
 
 WHOSE = {"fittest": "best_fitness", "population": "mean_fitness"}

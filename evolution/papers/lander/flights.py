@@ -13,7 +13,8 @@ from sim.controllers.controller import Controller
 from sim.results import Replay
 from sim.task import Task
 from sim.tasks.lander.craft import ACTIONS, NOZZLES
-from sim.tasks.lander.task import PAPER_FAULT, STAGES, STATES
+from sim.tasks.lander.measures import STAGES
+from sim.tasks.lander.task import PAPER_FAULT, STATES
 from sim.workers import Workers, in_turn
 
 Floats = NDArray[np.float64]

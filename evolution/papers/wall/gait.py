@@ -1,4 +1,4 @@
-"""When and where each part of the quadruped touches the ground and the wall."""
+"""When and where each part of the quadruped touches the ground and the obstacle."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from sim.results import Replay
 from sim.task import Task
-from sim.tasks.quadruped.body import LEGS, WALL_THICKNESS
+from sim.tasks.quadruped.body import LEGS
 from sim.tasks.quadruped.task import WallTask
 from sim.workers import Workers
 
@@ -38,10 +38,13 @@ def gait(task: Task, replay: Replay, workers: Workers) -> Gait:
     task.quickest().prepare(workers)
     points, bodies = contact_points(task, replay.frames)
     steps, slots = np.nonzero((bodies >= 0) & np.isfinite(points).all(axis=-1))
-    points, bodies, knobs = points[steps, slots], bodies[steps, slots], replay.frames["knobs"][steps]
+    points, bodies = points[steps, slots], bodies[steps, slots]
     parts = np.where(bodies == 0, len(LEGS), (bodies - 1) // 2)
-    near_wall = np.abs(points[:, 0] - knobs["wall_position"]) <= WALL_THICKNESS / 2 + WALL_MARGIN
-    on_wall = near_wall & (points[:, 2] > 0)  # the ground's contacts are at or below its surface
+    grounds = map(task.ground, replay.frames["knobs"])
+    near, far, floor = np.array([(ground.near, ground.far, ground.floor) for ground in grounds])[steps].T
+    x, z = points[:, 0], points[:, 2]
+    # The level ground's contacts are at its surface, or a little below.
+    on_wall = (near - WALL_MARGIN <= x) & (x <= far + WALL_MARGIN) & ((z > 0) | ((floor < 0) & (z < -WALL_MARGIN)))
     touching = np.full((len(replay.frames), len(PARTS)), AIR)
     np.maximum.at(touching, (steps, parts), np.where(on_wall, WALL, GROUND))
     return Gait(touching, steps, parts, points)

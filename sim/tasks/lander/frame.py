@@ -14,6 +14,14 @@ class LanderScore(Score):
     stage_2: Lanes
     stage_3: Lanes
     stage_4: Lanes
+    energy: Lanes
+    final_x: Lanes
+    final_y: Lanes
+    contact_time: Lanes  # until the first contact, this and the next four follow the craft
+    contact_x: Lanes
+    contact_y: Lanes
+    contact_speed: Lanes
+    contact_angle: Lanes
 
 
 class Knobs(FaultKnobs):
@@ -69,4 +77,5 @@ class PilotedCraft(Frame):
     asleep: Lanes
     rules: Rules
     distance: Lanes  # to the pad when last observed, in observation units
+    has_touched: Lanes  # 0 until anything touches the ground
     shaping: Lanes  # Gymnasium's potential when last observed

@@ -1,6 +1,6 @@
 """What a pilot senses, does and earns. It serves both engines."""
 
-from sim.lanes import Lanes, Mask, kernel, maximum, splat, sqrt, where
+from sim.lanes import Lanes, Mask, dot, kernel, maximum, splat, sqrt, where
 from sim.tasks.lander.craft import ACTIONS, HEIGHT, LEG_DOWN, OBSERVATIONS, PAD_EDGES, PAD_LEVEL, WIDTH
 from sim.tasks.lander.frame import PilotedCraft
 from sim.tasks.lander.task import LanderTask
@@ -30,6 +30,7 @@ def observe(flight: PilotedCraft) -> None:
     score.reward += where(moved, where(landed, 100.0, where(lost, -100.0, _reward(flight, distance))), 0.0)
     _pay_stages(flight, where(moved, flight.distance - distance, 0.0), moved & ~lost, landed)
     flight.distance = distance
+    _measure(flight)
 
     behavioural = score.stage_1
     for stage, bonus in ((2, score.stage_2), (3, score.stage_3), (4, score.stage_4)):
@@ -71,8 +72,28 @@ def _reward(flight: PilotedCraft, distance: Lanes) -> Lanes:
     seen, before = flight.observation, flight.shaping
     speed = sqrt(seen[X_VELOCITY] * seen[X_VELOCITY] + seen[Y_VELOCITY] * seen[Y_VELOCITY])
     flight.shaping = 10.0 * (seen[RIGHT_LEG] + seen[LEFT_LEG]) - 100.0 * (distance + speed + abs(seen[ANGLE]))
-    fuel = where(flight.action == MAIN, MAIN_FUEL, where(flight.action == NOTHING, 0.0, SIDE_FUEL))
-    return flight.shaping - before - fuel
+    return flight.shaping - before - _fuel(flight)
+
+
+@kernel
+def _fuel(flight: PilotedCraft) -> Lanes:
+    return where(flight.action == MAIN, MAIN_FUEL, where(flight.action == NOTHING, 0.0, SIDE_FUEL))
+
+
+@kernel
+def _measure(flight: PilotedCraft) -> None:
+    """The speed at contact is the one that it came with: the step that finds a contact has already slowed it."""
+    score, hull = flight.score, flight.poses[0]
+    score.energy += _fuel(flight)
+    score.final_x, score.final_y = hull.x - WIDTH / 2, hull.y - (PAD_LEVEL + LEG_DOWN)
+    aloft = flight.has_touched == 0.0
+    flight.has_touched += flight.on_ground[0] + flight.on_ground[1] + flight.crashed
+    score.contact_time = where(aloft, score.steps * DT, score.contact_time)
+    score.contact_x = where(aloft, score.final_x, score.contact_x)
+    score.contact_y = where(aloft, score.final_y, score.contact_y)
+    score.contact_angle = where(aloft, hull.z, score.contact_angle)
+    speed = sqrt(dot(flight.velocity, flight.velocity))
+    score.contact_speed = where(flight.has_touched == 0.0, speed, score.contact_speed)
 
 
 @kernel

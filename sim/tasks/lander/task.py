@@ -23,15 +23,16 @@ import numpy as np
 from pydantic import model_validator
 
 from sim.cases import Case, Change, Knob
+from sim.conditions import evenly_spread
 from sim.engines.compiled.task import FAST, REFERENCE, SHARED_SOURCES, CompiledTask
 from sim.kernel_cache import KernelSet
 from sim.networks.shapes import Choice, Lstm, Network
 from sim.settings import ASSUMED, EVOYARD, PAPER, Source, setting
-from sim.task import TEST_SEEDS, TRAINING_SEEDS, VALIDATION_SEEDS, Outcome
+from sim.task import TEST_SEEDS, TRAINING_SEEDS, VALIDATION_SEEDS, Measure, Outcome
 from sim.tasks.lander.craft import ACTIONS, NOZZLES, OBSERVATIONS
+from sim.tasks.lander.measures import EARNINGS, MEASURES, STAGES
 
 STATES = ("not flying", "flying", "level", "approaching")  # each implies the one before, from "flying" on
-STAGES = ("Hover", "Stabilise", "Orient", "Land")  # whose bonuses are the extras stage_1 to stage_4
 PAPER_FAULT = 0.35  # the power left to the paper's broken thruster
 OTHER_TERRAINS = 100
 KERNELS = KernelSet("lander", (*SHARED_SOURCES, "tasks/lander"), "sim.tasks.lander.task:warm_up")
@@ -57,7 +58,7 @@ class LanderTask(CompiledTask, kind="lander", title="Lunar lander"):
         Outcome("timed out"),
         Outcome("diverged"),
     )
-    extras = ("reward", "on_pad", "stage_1", "stage_2", "stage_3", "stage_4")
+    extras = tuple(MEASURES)
     extra_labels = {f"stage_{stage}": f"Stage {stage} bonus" for stage in range(1, len(STAGES) + 1)}
     charts = {"Stage bonuses": {name: name[-1] for name in extra_labels}}
     robot_settings = ("leg_inputs", "action_choice")
@@ -178,6 +179,14 @@ class LanderTask(CompiledTask, kind="lander", title="Lunar lander"):
     def world_knobs(self) -> tuple[Knob, ...]:
         return _knobs(self.gravity, self.wind, self.turbulence)
 
+    @property
+    def extra_measures(self) -> dict[str, Measure]:
+        return MEASURES
+
+    @property
+    def recorded_extras(self) -> tuple[str, ...]:
+        return tuple(EARNINGS)
+
     def default_network(self) -> Network:
         return Lstm(activation="identity")  # assumed: with ReLU the paper's ES is far less sure to learn
 
@@ -209,14 +218,14 @@ class LanderTask(CompiledTask, kind="lander", title="Lunar lander"):
         starts: list[dict[str, float]] = [{} for _ in seeds]
         if self.start_angles == "stratified":
             middle, side = self.middle_angle, self.side_angle
-            groups = np.searchsorted((3 / 7, 4 / 7), _evenly_spread(rng, len(seeds)))
+            groups = np.searchsorted((3 / 7, 4 / 7), evenly_spread(rng, len(seeds)))
             low, high = np.array([(-side, -middle), (-middle, middle), (middle, side)])[groups].T
             for start, angle in zip(starts, rng.uniform(low, high, len(seeds)) * self.radians_per_unit, strict=True):
                 start["start_angle"] = float(angle)
         if self.fault_share:
             choices = {"either side": ["left", "right"], "any": ["left", "main", "right"]}
             thrusters = choices.get(self.faulty_thruster, [self.faulty_thruster])
-            for start, share in zip(starts, _evenly_spread(rng, len(seeds)) / self.fault_share, strict=True):
+            for start, share in zip(starts, evenly_spread(rng, len(seeds)) / self.fault_share, strict=True):
                 if share < 1:
                     start[f"thruster_{thrusters[int(share * len(thrusters))]}"] = self.fault_power
         # These values are in range by construction, and validating them would take 3% of a run.
@@ -226,11 +235,6 @@ class LanderTask(CompiledTask, kind="lander", title="Lunar lander"):
 
 def warm_up() -> None:
     LanderTask().prepare()
-
-
-def _evenly_spread(rng: np.random.Generator, count: int) -> np.ndarray:
-    """Uniform draws on 0 to 1, in random order, of which any interval gets its fair share to within one."""
-    return (rng.permutation(count) + rng.random()) / count
 
 
 @cache

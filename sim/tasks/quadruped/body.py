@@ -16,8 +16,7 @@ JOINTS = (*(f"{leg} {axis}" for leg in LEGS for axis in ("yaw", "pitch")), *(f"{
 BODY_COUNT = 1 + 2 * len(LEGS)
 
 START_HEIGHT = 0.4  # m, of the head's centre
-WALL_THICKNESS = 0.05  # m
-WALL_LENGTH = 5.0  # m
+GROUND_AHEAD = (0.2, 0.35, 0.5)  # m: where ground sensors look, from the head's centre along the way that it faces
 TARGET_DISTANCE = 2.0  # m
 TARGET_RADIUS = 0.2  # m: the head's centre has arrived when it is this near
 

@@ -1,4 +1,4 @@
-"""Where a recorded robot touches the ground and the wall."""
+"""Where a recorded robot touches the ground and obstacles."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from sim.tasks.quadruped.task import WallTask
 def step_frames(task: WallTask, frames: NDArray[np.void]) -> NDArray[np.void]:
     """The fast engine's `World` after one step from each frame, whichever engine recorded it."""
     states = np.zeros(len(frames), State.dtype())
+    states["knobs"]["obstacle"][0] = frames["knobs"]["obstacle"][0]
     simulator_of(task).start([task.showcase()], states[:1])
     states[1:] = states[0]
     as_floats(states)[:, : Frame.rows()] = as_floats(np.ascontiguousarray(frames))

@@ -2,14 +2,16 @@
 
 from sim.lanes import WIDTH, Lanes, clamp, columns, kernel, logistic, routine
 from sim.lanes.arrays import load
-from sim.tasks.quadruped.state import Constants, Knobs, State
+from sim.tasks.quadruped.scoring import add_up
+from sim.tasks.quadruped.state import Constants, Knobs, Observed
 from sim.tasks.quadruped.task import MOTOR_KNOBS
 
 FIRST_MOTOR = Knobs.row_of(MOTOR_KNOBS[0])
 
 
 @routine
-def drive(world: State) -> None:
+def drive(world: Observed) -> None:
+    add_up(world)
     constants, knobs = world.constants, columns(world.knobs)
     for joint in range(len(world.angles)):
         angle = world.angles[joint]

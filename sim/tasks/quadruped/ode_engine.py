@@ -1,12 +1,15 @@
 """The reference engine: PyODE, with `dWorldStep`."""
 
+from math import cos, sin
 from typing import Any
 
 import numpy as np
 import ode
 
-from sim.tasks.quadruped.body import EAR_MASS, EAR_SIZE, LEGS, WALL_LENGTH, WALL_THICKNESS
+from sim.tasks.quadruped.body import EAR_MASS, EAR_SIZE, LEGS
 from sim.tasks.quadruped.task import WallTask
+from sim.terrain.ground import Ground
+from sim.terrain.task import SHAPING_KNOBS
 
 MAX_CONTACTS = 8  # for each pair of shapes
 
@@ -15,13 +18,13 @@ class OdeWorld:
     """Built around a first state, in which every joint's angle is zero."""
 
     def __init__(self, task: WallTask, state: Any) -> None:
-        self.time_step = task.time_step
+        self.task, self.time_step = task, task.time_step
         self.world = ode.World()
         self.world.setERP(task.erp)
         self.world.setCFM(task.cfm)
         self.contacts = ode.JointGroup()
-        self.ground = ode.GeomPlane(None, (0, 0, 1), 0)
-        self.wall = ode.GeomBox(None, (WALL_THICKNESS, WALL_LENGTH, 1))
+        self.terrain_knobs: list[float] = []  # those that the scenery was built for
+        self.scenery: list[Any] = []
 
         robot = task.body
         self.bodies: list[Any] = []
@@ -77,7 +80,10 @@ class OdeWorld:
         for leg, (hip, knee) in enumerate(zip(self.hips, self.knees, strict=True)):
             hip.addTorques(torques[2 * leg], torques[2 * leg + 1])
             knee.addTorque(torques[2 * len(LEGS) + leg])
-        self._collide(knobs["wall_position"], knobs["wall_height"], knobs["friction"])
+        if self.terrain_knobs != (now := [knobs[name] for name in SHAPING_KNOBS]):
+            self.terrain_knobs, self.scenery = now, scenery(self.task.ground(knobs))
+        touched = self._collide(knobs["friction"])
+        state["touching"] = [shin in touched for shin in self.bodies[2::2]]
         self.world.step(self.time_step)
         self.contacts.empty()
         state["bodies"].view(np.float32)[:] = [
@@ -86,22 +92,29 @@ class OdeWorld:
             for value in (*body.getPosition(), *body.getQuaternion(), *body.getLinearVel(), *body.getAngularVel())
         ]
 
-    def _collide(self, wall_position: float, wall_height: float, friction: float) -> None:
-        head = self.bodies[0]
+    def _collide(self, friction: float) -> list[Any]:
+        """Gives the body of each contact."""
+        head, touched = self.bodies[0], []
         for ear, y in self.ears:
             ear.setPosition(head.getRelPointPos((0, y, 0)))
             ear.setQuaternion(head.getQuaternion())
-        scenery = [self.ground]
-        if wall_height > 0:
-            self.wall.setLengths((WALL_THICKNESS, WALL_LENGTH, wall_height))
-            self.wall.setPosition((wall_position, 0, wall_height / 2))
-            scenery.append(self.wall)
         for shape, body in self.shapes:
-            for obstacle in scenery:
+            for obstacle in self.scenery:
                 for contact in ode.collide(shape, obstacle)[:MAX_CONTACTS]:
                     contact.setMode(ode.ContactApprox1)
                     contact.setMu(friction)
                     ode.ContactJoint(self.world, self.contacts, contact).attach(body, None)
+                    touched.append(body)
+        return touched
+
+
+def scenery(ground: Ground) -> list[Any]:
+    shapes = [ode.GeomPlane(None, (0, 0, 1), ground.floor)]
+    for block in ground.blocks:
+        shapes.append(box := ode.GeomBox(None, (2 * block.half_length, 2 * block.half_width, 2 * block.half_height)))
+        box.setPosition((block.x, 0, block.z))
+        box.setQuaternion((cos(block.incline / 2), 0, -sin(block.incline / 2), 0))
+    return shapes
 
 
 def _box_mass(total: float, size: tuple[float, ...]) -> Any:

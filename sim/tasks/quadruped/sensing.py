@@ -1,32 +1,30 @@
-"""Table 3's sensors, and the score. Both engines use them."""
+"""Table 3's sensors, and the optional ones. Both engines use them."""
 
 from math import pi
 
 from sim.lanes import (
     Lanes,
-    Mask,
     Vec2,
     Vec3,
+    any_lane,
     atan2,
     copysign,
     cross,
     dot,
     floor,
     kernel,
-    minimum,
+    maximum,
     routine,
     sin_cos,
     sqrt,
-    where,
 )
 from sim.task import Task
-from sim.tasks.quadruped.body import BODY_COUNT, LEG_CORNERS, TARGET_DISTANCE, TARGET_RADIUS
-from sim.tasks.quadruped.state import FIRST_KNEE, LEG_COUNT, Axes, Observed, RigidBody
+from sim.tasks.quadruped.body import BODY_COUNT, GROUND_AHEAD, LEG_CORNERS, TARGET_DISTANCE
+from sim.tasks.quadruped.state import FIRST_KNEE, FIRST_OPTIONAL, LEG_COUNT, Axes, Observed, RigidBody
+from sim.terrain.kernels import height_at
 
 TIME_STEP = Task.time_step
-WORST_FITNESS = -10.0  # m: no robot walks this far, so one that gets there has been flung
-CLASS_EDGES = (0.0, -0.2, -0.6, -1.0, WORST_FITNESS)  # the least fitness of each outcome
-FLUNG_HEIGHT = 1.5  # m, of the head: clear above a robot that stands on the tallest wall
+GROUND_GAIN = 10.0  # 1/m: the paper's tallest wall reads 1
 
 
 @routine
@@ -38,43 +36,41 @@ def sense(world: Observed) -> None:
     head, sensors = world.axes[0], world.sensors
     seconds = (world.score.steps + 1.0) * TIME_STEP
     sensors[0], sensors[1] = sin_cos(2 * pi * (seconds - floor(seconds)))
-    sensors[2] = atan2(_level_length(head.z), head.z.z)
+    world.tilt = sensors[2] = atan2(_level_length(head.z), head.z.z)
     left, ahead = sin_cos(world.knobs.bearing)
     to_target = Vec3(ahead, left, 0.0) * TARGET_DISTANCE - world.bodies[0].position
     side = head.y * world.constants.half_head
     sensors[3] = (_level_length(to_target + side) - _level_length(to_target - side)) / (2.0 * world.constants.half_head)
     for joint in range(len(world.angles)):
         sensors[4 + joint] = world.angles[joint]
-    _score(world, _level_length(to_target))
+    if any_lane(world.constants.foot_sensors + world.constants.ground_sensors > 0.0):
+        _sense_surroundings(world)
+    world.score.distance = _level_length(to_target)
+
+
+@routine
+def _sense_surroundings(world: Observed) -> None:
+    """Heights are from the ground under the head, so that a step down looks the same at any level."""
+    first = FIRST_OPTIONAL
+    if any_lane(world.constants.foot_sensors > 0.0):  # all lanes are of one task
+        for leg in range(LEG_COUNT):
+            world.sensors[first + leg] = world.touching[leg]
+        first += LEG_COUNT
+    if any_lane(world.constants.ground_sensors > 0.0):
+        head, facing = world.bodies[0].position, world.axes[0].x
+        facing = facing * (1.0 / maximum(_level_length(facing), 1e-6))
+        below = height_at(world.terrain, world.knobs, head.x, head.y)
+        for index in range(len(GROUND_AHEAD)):
+            ahead = head + facing * GROUND_AHEAD[index]
+            world.sensors[first + index] = GROUND_GAIN * (
+                height_at(world.terrain, world.knobs, ahead.x, ahead.y) - below
+            )
 
 
 @kernel
 def _level_length(vector: Vec3) -> Lanes:
     level = Vec2(vector.x, vector.y)
     return sqrt(dot(level, level))
-
-
-@kernel
-def _score(world: Observed, distance: Lanes) -> None:
-    score = world.score
-    score.fitness = minimum(TARGET_RADIUS - distance, 0.0)
-    score.outcome = 0.0 * distance
-    for edge in CLASS_EDGES:
-        score.outcome += where(score.fitness < edge, 1.0, 0.0)
-    flung = _is_flung(world) | (score.fitness < WORST_FITNESS)
-    score.outcome = where(flung, len(CLASS_EDGES), score.outcome)
-    score.done = where(flung | (score.fitness == 0.0) | (score.steps >= world.constants.last_step), 1.0, 0.0)
-
-
-@kernel
-def _is_flung(world: Observed) -> Mask:
-    """High in the air, or coming apart: a hip that has opened by half the head's size no longer holds."""
-    head, size = world.bodies[0].position, world.constants.half_head
-    reach, flung = (1.0 + 3**0.5) * size + world.constants.half_length, head.z > FLUNG_HEIGHT
-    for leg in range(LEG_COUNT):
-        thigh = world.bodies[1 + 2 * leg].position - head
-        flung = flung | (dot(thigh, thigh) > reach * reach)
-    return flung
 
 
 @kernel

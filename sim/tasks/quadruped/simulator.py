@@ -15,14 +15,18 @@ from sim.engines.compiled.simulator import Reference, Simulator
 from sim.lanes import Memory, allocate, entry, kernel, opener, splat
 from sim.networks.packing import PackedNetworks
 from sim.tasks.quadruped.body import BODY_COUNT, EAR_MASS, EAR_SIZE, LEG_CORNERS, START_HEIGHT, Body
-from sim.tasks.quadruped.fast.collision import collide, note_wall
+from sim.tasks.quadruped.boxes import note_parting
+from sim.tasks.quadruped.fast.collision import collide
 from sim.tasks.quadruped.fast.dynamics import integrate, launch
 from sim.tasks.quadruped.fast.scratch import World
 from sim.tasks.quadruped.fast.solver import solve
 from sim.tasks.quadruped.motors import drive
-from sim.tasks.quadruped.sensing import WORST_FITNESS, sense
+from sim.tasks.quadruped.scoring import WORST_FITNESS, score
+from sim.tasks.quadruped.sensing import sense
 from sim.tasks.quadruped.state import Constants, Frame, RigidBody, State
 from sim.tasks.quadruped.task import KERNELS, WallTask
+from sim.terrain.kernels import as_record
+from sim.terrain.pieces import OBSTACLES
 
 open_world = opener(World)
 UNCAPPED = 1e6  # N m
@@ -31,7 +35,8 @@ UNCAPPED = 1e6  # N m
 @kernel
 def observe(world: World) -> None:
     sense(world)
-    note_wall(world)
+    score(world)
+    note_parting(world)
 
 
 @kernel
@@ -71,19 +76,27 @@ class WallSimulator(Simulator):
         task = self.task
         states["constants"], bodies = self.constants, states["bodies"]
         for index, case in enumerate(cases):
+            states["terrain"][index] = as_record(task.profile(states["knobs"]["obstacle"][index]))
             jitter = (case.seed, task.jitter_distance, task.jitter_angle)
             bodies[index] = self.bodies if case.seed is None else _jittered(task.body, *jitter)
 
     def leaders(self, cases: Sequence[Case]) -> list[int]:
-        """Cases that differ only in the wall's height follow the tallest."""
+        """Cases that differ only in the obstacle's height follow the tallest, unless that tells from the start."""
+        if self.task.ground_sensors:
+            return super().leaders(cases)
+        usual = OBSTACLES.index(self.task.obstacle)
         heights = [case.at_start().get("wall_height", 0.0) for case in cases]
         families = [
             (case.seed, *(change for change in case.changes if change.knob != "wall_height" or change.step))
             for case in cases
         ]
         tallest = {families[index]: index for index in sorted(range(len(cases)), key=heights.__getitem__)}
-        unchanging = [not any(change.step for change in case.changes) for case in cases]
-        return [tallest[family] if unchanging[index] else index for index, family in enumerate(families)]
+        alone = [
+            any(change.step for change in case.changes)
+            or self.task.profile(case.at_start().get("obstacle", usual)).floor
+            for case in cases
+        ]
+        return [index if alone[index] else tallest[family] for index, family in enumerate(families)]
 
     def load_other_kernels(self) -> None:
         step_once(allocate(World.rows()))
@@ -146,5 +159,7 @@ def _constants(task: WallTask) -> NDArray[np.void]:
         "mending": task.erp / task.time_step,
         "softness": task.cfm / task.time_step,
         "last_step": task.steps,
+        "foot_sensors": task.foot_sensors,
+        "ground_sensors": task.ground_sensors,
     }
     return np.array(tuple(values[name] for name in Constants.dtype().names or ()), Constants.dtype())

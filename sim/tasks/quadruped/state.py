@@ -2,18 +2,35 @@
 
 from typing import Annotated
 
-from sim.engines.compiled.simulator import FaultKnobs, FrameHead, Score
+from sim.engines.compiled.simulator import FrameHead, Score
 from sim.lanes import Lanes, Record, Row, Vec3
-from sim.tasks.quadruped.body import BODY_COUNT, JOINTS, LEGS
+from sim.tasks.quadruped.body import BODY_COUNT, GROUND_AHEAD, JOINTS, LEGS
+from sim.terrain.kernels import Terrain, TerrainKnobs
 
 PerJoint = Annotated[Row[Lanes], len(JOINTS)]
 LEG_COUNT = len(LEGS)
 FIRST_KNEE = 2 * LEG_COUNT
+FIRST_OPTIONAL = 4 + len(JOINTS)  # of the sensors
+PerLeg = Annotated[Row[Lanes], LEG_COUNT]
 
 
-class Knobs(FaultKnobs):
-    wall_height: Lanes
-    wall_position: Lanes
+class WalkScore(Score):
+    """The task's measures."""
+
+    energy: Lanes
+    final_x: Lanes
+    final_y: Lanes
+    distance: Lanes
+    arrival_time: Lanes
+    mean_height: Lanes
+    mean_tilt: Lanes
+    contact_front_right: Lanes  # these four are in the order of the legs
+    contact_rear_right: Lanes
+    contact_rear_left: Lanes
+    contact_front_left: Lanes
+
+
+class Knobs(TerrainKnobs):
     bearing: Lanes
     friction: Lanes
     gravity: Lanes
@@ -42,14 +59,15 @@ class RigidBody(Record):
 
 
 class Frame(FrameHead):
-    score: Score
+    score: WalkScore
     knobs: Knobs
-    sensors: Annotated[Row[Lanes], 4 + len(JOINTS)]
+    sensors: Annotated[Row[Lanes], FIRST_OPTIONAL + LEG_COUNT + len(GROUND_AHEAD)]
     outputs: PerJoint
     bodies: Annotated[Row[RigidBody], BODY_COUNT]
     angles: PerJoint
     targets: PerJoint
     torques: PerJoint
+    touching: PerLeg  # 1 if the shin had a contact in the step that led here. The engine sets it.
 
 
 class Inertia(Record):
@@ -78,11 +96,24 @@ class Constants(Record):
     mending: Lanes  # 1/s: ERP over the time step
     softness: Lanes  # 1/kg: CFM over the time step
     last_step: Lanes
+    foot_sensors: Lanes  # 1 if it has them
+    ground_sensors: Lanes
+
+
+class Totals(Record):
+    """Over the steps so far."""
+
+    work: Lanes
+    height: Lanes
+    tilt: Lanes
+    touching: PerLeg
 
 
 class State(Frame):
     last_angles: PerJoint
+    totals: Totals
     constants: Constants
+    terrain: Terrain
 
 
 class Axes(Record):
@@ -92,4 +123,5 @@ class Axes(Record):
 
 
 class Observed(State):
+    tilt: Lanes  # of the head, free of sensor faults
     axes: Annotated[Row[Axes], BODY_COUNT]

@@ -9,34 +9,48 @@ from typing import Literal, Self
 import numpy as np
 
 from sim.cases import Case, Knob
-from sim.engines.compiled.task import FAST, REFERENCE, SHARED_SOURCES, CompiledTask
+from sim.engines.compiled.task import FAST, REFERENCE, SHARED_SOURCES
 from sim.errors import UserError
 from sim.kernel_cache import KernelSet
-from sim.settings import ASSUMED, AUTHORS, EVOYARD, PAPER, setting
-from sim.task import TEST_SEEDS, VALIDATION_SEEDS, Outcome
-from sim.tasks.quadruped.body import JOINTS, LEGS, Body
+from sim.results import Scores
+from sim.settings import ASSUMED, EVOYARD, PAPER, setting
+from sim.task import TEST_SEEDS, VALIDATION_SEEDS, Measure
+from sim.tasks.quadruped.body import GROUND_AHEAD, JOINTS, LEGS, Body
+from sim.terrain.outcomes import FLUNG, OUTCOMES
+from sim.terrain.task import TerrainTask
 
 MOTOR_KNOBS = tuple("motor_" + joint.replace(" ", "_") for joint in JOINTS)
-KERNELS = KernelSet("quadruped", (*SHARED_SOURCES, "tasks/quadruped"), "sim.tasks.quadruped.task:warm_up")
+KERNELS = KernelSet("quadruped", (*SHARED_SOURCES, "terrain", "tasks/quadruped"), "sim.tasks.quadruped.task:warm_up")
+FEET = tuple(f"{leg} foot" for leg in LEGS)
+GROUND = tuple(f"ground at {distance:g} m" for distance in GROUND_AHEAD)
+MEASURES = {
+    "energy": Measure("The motors' work, with braking counted as work too.", "J", (0, 60)),
+    "final_x": Measure("How far forward the head ended.", "m", (-1, 2)),
+    "final_y": Measure("How far to the left the head ended.", "m", (-1, 1)),
+    "distance": Measure("How far from the target's centre the head ended.", "m", (0.2, 3)),
+    "arrival_time": Measure("The time to arrive, or the whole episode's if it did not.", "s", (0, 20)),
+    "mean_height": Measure("Of the head's centre, above the ground at the start.", "m", (0.1, 0.3)),
+    "mean_tilt": Measure("Of the head, from upright.", "rad", (0, 0.6)),
+    **{
+        "contact_" + leg.replace(" ", "_"): Measure("This foot's share of time on the ground.", usual=(0, 1))
+        for leg in LEGS
+    },
+}
+# The paper's classes, each with its least fitness. It judges by distance alone.
+PAPER_CLASSES = {"reached target": 0, "crossed wall": -0.2, "stuck on wall": -0.6, "reached wall": -1}
 
 
-class WallTask(CompiledTask, kind="wall", title="Wall-crossing quadruped"):
-    """Walk to a target 2 m away, over a wall that stands halfway (Moore and Stanton 2018)."""
+class WallTask(TerrainTask, kind="wall", title="Wall-crossing quadruped"):
+    """Walk to a target 2 m away, over a wall or another obstacle halfway (Moore and Stanton 2018)."""
 
     engines = {"fast": FAST, "ode": REFERENCE}
     kernels = KERNELS
     simulator = "sim.tasks.quadruped.simulator:WallSimulator"
     stepper = "sim.tasks.quadruped.stepping:WallStepper"
     population_reader = "sim.tasks.quadruped.populations:read_population"
-    outcomes = (
-        Outcome("reached target", success=True),
-        Outcome("crossed wall"),
-        Outcome("stuck on wall"),
-        Outcome("reached wall"),
-        Outcome("did not reach wall"),
-        Outcome("diverged"),
-    )
-    robot_settings = ("body",)
+    outcomes = OUTCOMES
+    extras = tuple(MEASURES)
+    robot_settings = ("body", "foot_sensors", "ground_sensors")
     jitter_settings = ("jitter_distance", "jitter_angle")
     graph_defaults = {"activation": "tanh"}  # a loop of ReLUs overflows within a walk, and has no negative output
     frame_axes = {
@@ -44,6 +58,7 @@ class WallTask(CompiledTask, kind="wall", title="Wall-crossing quadruped"):
         "orientation": ("wxyz",),
         **dict.fromkeys(("position", "velocity", "spin"), ("xyz",)),
         **dict.fromkeys(("angles", "targets", "torques"), (JOINTS,)),
+        "touching": (LEGS,),
     }
     test_note = "They are the heights that training draws from, met from other starts."
     success_label = "Arrival rate"
@@ -56,17 +71,13 @@ class WallTask(CompiledTask, kind="wall", title="Wall-crossing quadruped"):
     goal: Literal["wall", "turn", "both"] = setting(
         "wall",
         source=PAPER,
-        help="turn has no wall, and a target up to a quarter turn to either side, as in the authors' later papers. "
+        help="wall has the target ahead, beyond the obstacle. turn has no obstacle, "
+        "and a target up to a quarter turn to either side, as in the authors' later papers. "
         "both trains on the cases of each.",
     )
-    max_wall: float = setting(0.1, gt=0, le=1, source=AUTHORS, unit="m", label="Tallest wall", help="The hardest case.")
-    walls: int = setting(
-        100,
-        ge=1,
-        le=1000,
-        source=PAPER,
-        advanced=True,
-        help="How many even heights, or bearings, there are to train on.",
+    foot_sensors: bool = setting(False, source=PAPER, help="Let the robot sense whether each foot touches anything.")
+    ground_sensors: bool = setting(
+        False, source=PAPER, help="Let it sense the ground's height 0.2, 0.35 and 0.5 m ahead of its head's centre."
     )
     validation_starts: int = setting(
         20, ge=1, le=1000, source=EVOYARD, advanced=True, help="How many jittered cases champions are chosen on."
@@ -75,7 +86,7 @@ class WallTask(CompiledTask, kind="wall", title="Wall-crossing quadruped"):
         1000, ge=1, le=20_000, source=PAPER, advanced=True, help="An episode's length, at 50 a second."
     )
     gravity: float = setting(1.2, ge=0, le=10, source=PAPER, unit="m/s²", advanced=True, help="The pull downward.")
-    friction: float = setting(2.0, ge=0, le=10, source=PAPER, advanced=True, help="Of the ground and the wall.")
+    friction: float = setting(2.0, ge=0, le=10, source=PAPER, advanced=True, help="Of the ground and obstacles.")
     erp: float = setting(
         0.2, ge=0.01, le=0.8, source=PAPER, label="ERP", advanced=True, help="The share of an error mended each step."
     )
@@ -95,7 +106,8 @@ class WallTask(CompiledTask, kind="wall", title="Wall-crossing quadruped"):
 
     @property
     def sensors(self) -> tuple[str, ...]:
-        return ("sine", "cosine", "tilt", "target side", *JOINTS)
+        optional = FEET * self.foot_sensors + GROUND * self.ground_sensors
+        return ("sine", "cosine", "tilt", "target side", *JOINTS, *optional)
 
     @property
     def actuators(self) -> tuple[str, ...]:
@@ -104,20 +116,34 @@ class WallTask(CompiledTask, kind="wall", title="Wall-crossing quadruped"):
     @property
     def sensor_scales(self) -> list[tuple[float, float]]:
         joints = (((low + high) / 2, (high - low) / 3) for low, high in self.body.ranges)
-        return [(0.0, 0.7), (0.0, 0.7), (0.2, 0.25), (0.0, 0.4), *joints]
+        optional = [(0.5, 0.5)] * len(FEET) * self.foot_sensors + [(0.0, 0.3)] * len(GROUND) * self.ground_sensors
+        return [(0.0, 0.7), (0.0, 0.7), (0.2, 0.25), (0.0, 0.4), *joints, *optional]
 
     @property
     def mirror(self) -> dict[str, tuple[str, int]]:
         """The clock's sign changes too, which puts one side half a stride behind the other."""
         images = {name: (name, -1) for name in ("sine", "cosine", "target side")}
-        for joint in JOINTS:
+        for joint in JOINTS + FEET * self.foot_sensors:
             end, side, axis = joint.split()
             images[joint] = f"{end} {'left' if side == 'right' else 'right'} {axis}", -1 if axis == "yaw" else 1
         return images
 
     @property
     def world_knobs(self) -> tuple[Knob, ...]:
-        return _knobs(self.gravity, self.friction)
+        return *self.terrain_knobs, *_knobs(self.gravity, self.friction)
+
+    @property
+    def extra_measures(self) -> dict[str, Measure]:
+        return MEASURES
+
+    @property
+    def recorded_extras(self) -> tuple[str, ...]:
+        return ()
+
+    def verdicts(self, scores: Scores) -> dict[str, np.ndarray]:
+        tests = [scores.outcome == FLUNG, *(scores.fitness >= np.float32(least) for least in PAPER_CLASSES.values())]
+        classes = np.select(tests, ["diverged", *PAPER_CLASSES], "did not reach wall")
+        return super().verdicts(scores) | {"paper_class": classes}
 
     def graded_cases(self) -> list[Case]:
         return self._cases(self.walls, None)
@@ -138,14 +164,14 @@ class WallTask(CompiledTask, kind="wall", title="Wall-crossing quadruped"):
         return self._cases(self.walls, TEST_SEEDS)
 
     def _groups(self, count: int, first_seed: int | None) -> list[list[Case]]:
-        walls = [] if self.goal == "turn" else [list(_walls(self.max_wall, count, first_seed))]
+        walls = [] if self.goal == "turn" else self.obstacle_cases(count, first_seed)
         return walls if self.goal == "wall" else [*walls, list(_turns(count, first_seed))]
 
     def _cases(self, count: int, first_seed: int | None) -> list[Case]:
         return list(chain.from_iterable(zip(*self._groups(count, first_seed), strict=True)))
 
     def showcase(self) -> Case:
-        return Case.of(bearing=pi / 4) if self.goal == "turn" else Case.of(wall_height=0.02)
+        return Case.of(bearing=pi / 4) if self.goal == "turn" else Case.of(wall_height=min(0.02, self.max_wall))
 
     def require_reference(self) -> None:
         if find_spec("ode") is None:
@@ -160,14 +186,6 @@ def warm_up() -> None:
 
 
 @cache
-def _walls(tallest: float, count: int, first_seed: int | None) -> tuple[Case, ...]:
-    return tuple(
-        Case.of(None if first_seed is None else first_seed + i, wall_height=round(tallest * (i + 1) / count, 9))
-        for i in range(count)
-    )
-
-
-@cache
 def _turns(count: int, first_seed: int | None) -> tuple[Case, ...]:
     bearings = sorted((pi * (i / count - 0.5) for i in range(count)), key=abs)
     return tuple(Case.of(None if first_seed is None else first_seed + i, bearing=b) for i, b in enumerate(bearings))
@@ -176,10 +194,8 @@ def _turns(count: int, first_seed: int | None) -> tuple[Case, ...]:
 @cache
 def _knobs(gravity: float, friction: float) -> tuple[Knob, ...]:
     return (
-        Knob("wall_height", "Wall height", "Training goes up to 0.1 m.", 0, 0, 1, "m", usual=(0, 0.2)),
-        Knob("wall_position", "Wall position", "Its distance from the start.", 1, -2, 4, "m", usual=(0.4, 1.7)),
         Knob("bearing", "Target bearing", "Positive is to the left.", 0, -pi, pi, "rad", usual=(-pi / 2, pi / 2)),
-        Knob("friction", "Friction", "Of the ground and the wall.", friction, 0, 10, usual=(0, 4)),
+        Knob("friction", "Friction", "Of the ground and obstacles.", friction, 0, 10, usual=(0, 4)),
         Knob("gravity", "Gravity", "The pull downward.", gravity, 0, 10, "m/s²", usual=(0.2, 3)),
         *(
             Knob(name, joint.capitalize(), "Scales this motor's torque.", 1, 0, 4, "×", "Motors", usual=(0, 2))

@@ -20,12 +20,15 @@ class Generation:
     events: list[SelectionEvent]
 
     def case_name(self, index: int) -> str:
-        """By its first knob, if that is all there is to it, and otherwise by number."""
-        case, task = self.population.cases[index], self.population.controllers[0].task
-        if case.seed is not None or not case.changes:
-            return f"Case {index + 1}"
-        knob = task.knobs[case.changes[0].knob]
-        return f"{knob.label.split()[0]} {case.changes[0].value:g} {knob.unit}".strip()
+        """By its knob, if that is all there is to it, and otherwise by number."""
+        population = self.population
+        case, objectives = population.cases[index], population.objectives
+        number, which = divmod(index, len(objectives) or 1)
+        name = f"Case {number + 1}"
+        if case.seed is None and len(case.changes) == 1:
+            knob = population.controllers[0].task.knobs[case.changes[0].knob]
+            name = f"{knob.label.split()[0]} {case.changes[0].value:g} {knob.unit}".strip()
+        return f"{name}: {objectives[which]}" if objectives else name
 
 
 def read_generation(path: Path, run_id: int) -> Generation:

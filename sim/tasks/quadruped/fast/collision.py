@@ -1,6 +1,4 @@
-"""Contacts of boxes with the ground and the wall, by the rules of ODE's box colliders."""
-
-from typing import NamedTuple
+"""Contacts of boxes with the floor and with blocks, by the rules of ODE's box colliders."""
 
 from sim.lanes import (
     Lanes,
@@ -18,61 +16,12 @@ from sim.lanes import (
     sqrt,
     where,
 )
-from sim.tasks.quadruped.body import BODY_COUNT, WALL_LENGTH, WALL_THICKNESS
+from sim.tasks.quadruped.body import BODY_COUNT
+from sim.tasks.quadruped.boxes import Box, box_of, is_near, lowest, part_count
 from sim.tasks.quadruped.fast.scratch import HEAD, SLOTS, Touches, World
-from sim.tasks.quadruped.state import Observed
+from sim.terrain.kernels import Block, block_under, floor_height, solid_count, top_of
 
-HALF_THICKNESS = WALL_THICKNESS / 2
 EDGE_HANDICAP = 1.05  # a pair of edges must beat a face by this factor
-
-
-class Box(NamedTuple):
-    centre: Vec3
-    x: Vec3  # half of each edge
-    y: Vec3
-    z: Vec3
-
-
-@kernel
-def _box(world: Observed, part: int) -> Box:
-    """Parts are the bodies, then the two ears."""
-    constants = world.constants
-    body = part if part < BODY_COUNT else 0
-    centre, axes = world.bodies[body].position, world.axes[body]
-    length, width = constants.half_length, constants.half_width
-    if part == 0:
-        length = width = constants.half_head
-    elif part >= BODY_COUNT:
-        length = width = constants.half_ear
-        centre += axes.y * (constants.half_head if part == BODY_COUNT else -constants.half_head)
-    return Box(centre, axes.x * length, axes.y * width, axes.z * width)
-
-
-@kernel
-def _part_count(world: Observed) -> int:
-    return BODY_COUNT + 2 * any_lane(world.constants.half_ear > 0.0)
-
-
-@kernel
-def _lowest(box: Box) -> Lanes:
-    return box.centre.z - (abs(box.x.z) + abs(box.y.z) + abs(box.z.z))
-
-
-@kernel
-def _near_wall(world: Observed, box: Box) -> Mask:
-    """A box counts as beside the wall, and clear of it, once its centre is past the wall's end."""
-    reach = abs(box.x.x) + abs(box.y.x) + abs(box.z.x) + HALF_THICKNESS
-    knobs = world.knobs
-    level = (_lowest(box) < knobs.wall_height) & (knobs.wall_height > 0.0)
-    return (abs(box.centre.x - knobs.wall_position) < reach) & level & (abs(box.centre.y) < WALL_LENGTH / 2)
-
-
-@routine
-def note_wall(world: Observed) -> None:
-    """Until some part comes near this wall, the episode is the same for every lower one."""
-    if any_lane(world.parted == 0.0):
-        for part in range(_part_count(world)):
-            world.parted = where(_near_wall(world, _box(world, part)), 1.0, world.parted)
 
 
 @routine
@@ -80,16 +29,22 @@ def collide(world: World) -> None:
     for group in range(len(world.touches)):
         world.touches[group].count = splat(0.0)
         world.touches[group].slots = 0
-    live = world.score.done == 0.0
-    for part in range(_part_count(world)):
+    terrain, live = world.terrain, world.score.done == 0.0
+    floor, solids = floor_height(terrain, world.knobs), solid_count(terrain)
+    for part in range(part_count(world)):
         in_leg = 0 < part < BODY_COUNT
         touches, on_shin = world.touches[(part - 1) // 2 if in_leg else HEAD], in_leg and part % 2 == 0
-        box = _box(world, part)
-        grounded, near = live & (_lowest(box) <= 0.0), live & _near_wall(world, box)
+        box, before = box_of(world, part), touches.count
+        grounded = live & (lowest(box) <= floor)
         if any_lane(grounded):
-            _hit_ground(touches, box, on_shin, grounded)
-        if any_lane(near):
-            _hit_wall(touches, box, on_shin, near, world.knobs.wall_position, 0.5 * world.knobs.wall_height)
+            _hit_floor(touches, box, on_shin, grounded, floor)
+        for index in range(solids):
+            top = top_of(terrain, world.knobs, index)
+            near = live & is_near(world, box, top)
+            if any_lane(near):
+                _hit_block(touches, box, on_shin, near, block_under(top, floor))
+        if on_shin:
+            world.touching[(part - 1) // 2] = where(touches.count > before, 1.0, 0.0)
 
 
 @kernel
@@ -130,15 +85,15 @@ def _face(box: Box, slopes: Vec3, steepness: Vec3) -> tuple[Vec3, Vec3, Vec3]:
 
 
 @kernel
-def _hit_ground(touches: Touches, box: Box, on_shin: bool, grounded: Mask) -> None:
+def _hit_floor(touches: Touches, box: Box, on_shin: bool, grounded: Mask, floor: Lanes) -> None:
     slopes = Vec3(box.x.z, box.y.z, box.z.z)
     corner, gentle, steep = _face(box, slopes, abs(slopes))
     for i in range(4):
         point = corner + gentle * (i & 1) + steep * (i >> 1)
-        found = grounded & (point.z <= 0.0)
+        found = grounded & (point.z <= floor)
         if not any_lane(found):
             return
-        _add(touches, found, point, Vec2(0.0, 1.0), -point.z, on_shin)
+        _add(touches, found, point, Vec2(0.0, 1.0), floor - point.z, on_shin)
 
 
 @kernel
@@ -152,44 +107,53 @@ def _slopes(box: Box, direction: Vec2) -> Vec3:
 
 
 @kernel
-def _overlap(box: Box, offset: Vec2, half_height: Lanes, axis: Vec2) -> tuple[Lanes, Vec2]:
-    """How far box and wall overlap along an axis, and that axis pointing away from the wall."""
+def _overlap(box: Box, offset: Vec2, block_span: Lanes, axis: Vec2) -> tuple[Lanes, Vec2]:
+    """How far box and block overlap along an axis, and that axis pointing away from the block."""
     spans, apart = abs(_slopes(box, axis)), dot(offset, axis)
-    wall_span = HALF_THICKNESS * abs(axis.x) + half_height * abs(axis.y)
-    return spans.x + spans.y + spans.z + wall_span - abs(apart), axis * copysign(1.0, apart)
+    return spans.x + spans.y + spans.z + block_span - abs(apart), axis * copysign(1.0, apart)
 
 
 @kernel
-def _hit_wall(touches: Touches, box: Box, on_shin: bool, near: Mask, position: Lanes, half_height: Lanes) -> None:
-    """The wall is so long that, of ODE's 15 separating axes, only the five at right angles to it can win."""
-    wall = Vec2(position, half_height)
-    offset = _side_view(box.centre) - wall
-    depth, normal = _overlap(box, offset, half_height, Vec2(1.0, 0.0))
-    overlap, axis = _overlap(box, offset, half_height, Vec2(0.0, 1.0))
+def _hit_block(touches: Touches, box: Box, on_shin: bool, near: Mask, block: Block) -> None:
+    """A block is so wide that, of ODE's 15 separating axes, only the five at right angles to y can win."""
+    along, up = block.along, Vec2(-block.along.y, block.along.x)
+    half_length, half_height = block.half_length, block.half_height
+    offset = _side_view(box.centre) - block.centre
+    depth, normal = _overlap(box, offset, half_length, along)
+    overlap, axis = _overlap(box, offset, half_height, up)
     on_top = overlap < depth
     depth, normal = where(on_top, overlap, depth), where(on_top, axis, normal)
+
+    if not any_lane(near & (depth >= 0.0)):
+        return
 
     edge = Vec3(0.0, 0.0, 0.0)
     for candidate in (box.x, box.y, box.z):
         across = Vec2(candidate.z, -candidate.x)
         length = sqrt(dot(across, across))
-        overlap, axis = _overlap(box, offset, half_height, across * (1.0 / length))
+        axis = across * (1.0 / length)
+        span = half_length * abs(dot(axis, along)) + half_height * abs(dot(axis, up))
+        overlap, axis = _overlap(box, offset, span, axis)
         better = (overlap * EDGE_HANDICAP < depth) & (length > 1e-7)
         depth, normal, edge = where(better, overlap, depth), where(better, axis, normal), where(better, candidate, edge)
 
     touching, edgewise = near & (depth >= 0.0), dot(edge, edge) > 0.0
     if any_lane(touching & edgewise):
-        rim = wall + Vec2(copysign(HALF_THICKNESS, normal.x), copysign(half_height, normal.y))
+        rim = (
+            block.centre
+            + along * copysign(half_length, dot(normal, along))
+            + up * copysign(half_height, dot(normal, up))
+        )
         point = _crossing(box, edge, normal, rim)
         _add(touches, touching & edgewise, where(edgewise, point, box.centre), normal, depth, on_shin)
     if any_lane(touching & ~edgewise):
-        extent = where(on_top, Vec2(half_height, HALF_THICKNESS), Vec2(HALF_THICKNESS, half_height))
-        _clip_face(touches, box, on_shin, touching & ~edgewise, wall, normal, extent)
+        extent = where(on_top, Vec2(half_height, half_length), Vec2(half_length, half_height))
+        _clip_face(touches, box, on_shin, touching & ~edgewise, block.centre, normal, extent)
 
 
 @kernel
 def _crossing(box: Box, edge: Vec3, normal: Vec2, rim: Vec2) -> Vec3:
-    """Midway between the wall's rim and the box's nearest edge of this direction, where they are closest."""
+    """Midway between the block's rim and the box's nearest edge of this direction, where they are closest."""
     slopes = _slopes(box, normal)
     on_edge = box.centre - _toward(box.x, slopes.x) - _toward(box.y, slopes.y) - _toward(box.z, slopes.z)
     seen = _side_view(edge)
@@ -198,8 +162,8 @@ def _crossing(box: Box, edge: Vec3, normal: Vec2, rim: Vec2) -> Vec3:
 
 
 @kernel
-def _clip_face(touches: Touches, box: Box, on_shin: bool, found: Mask, wall: Vec2, normal: Vec2, extent: Vec2) -> None:
-    """The box's opposing face, cut to the wall's. `extent` is the wall's half size along the normal, then across."""
+def _clip_face(touches: Touches, box: Box, on_shin: bool, found: Mask, block: Vec2, normal: Vec2, extent: Vec2) -> None:
+    """The box's opposing face, cut to the block's. `extent` is its half size along the normal, then across."""
     slopes = _slopes(box, normal)
     cosines = Vec3(
         slopes.x * slopes.x / dot(box.x, box.x),
@@ -209,14 +173,14 @@ def _clip_face(touches: Touches, box: Box, on_shin: bool, found: Mask, wall: Vec
     corner, edge, next_edge = _face(box, slopes, cosines)
     across = Vec2(normal.y, -normal.x)
     for _ in range(4):
-        # The edge is over the wall's face from `enters` to `leaves`, as shares of its length.
-        start, run = dot(_side_view(corner) - wall, across), dot(_side_view(edge), across)
+        # The edge is over the block's face from `enters` to `leaves`, as shares of its length.
+        start, run = dot(_side_view(corner) - block, across), dot(_side_view(edge), across)
         per_run = 1.0 / copysign(abs(run) + 1e-12, run)
         middle, half = -start * per_run, extent.y * abs(per_run)
         enters, leaves = maximum(middle - half, 0.0), minimum(middle + half, 1.0)
         over = found & (enters < leaves)
         for share, counts in ((enters, over), (leaves, over & (leaves < 1.0))):
             point = corner + edge * where(counts, share, 0.0)
-            depth = extent.x - dot(_side_view(point) - wall, normal)
+            depth = extent.x - dot(_side_view(point) - block, normal)
             _add(touches, counts & (depth >= 0.0), point, normal, depth, on_shin)
         corner, edge, next_edge = corner + edge, next_edge, -edge

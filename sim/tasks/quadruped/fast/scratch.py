@@ -11,7 +11,7 @@ HEAD = LEG_COUNT  # the head's contacts come after those of the legs
 
 class Contact(Record):
     point: Vec3
-    normal_x: Lanes  # neither the ground nor the wall pushes along y
+    normal_x: Lanes  # no ground pushes along y
     normal_z: Lanes
     depth: Lanes
     on_shin: Lanes  # 1 or 0

@@ -69,14 +69,18 @@ def test_torque_is_equation_1(walk, capped):
     assert torques.min() < -0.2
 
 
-def test_outcomes_are_the_papers_five_classes():
+def test_the_papers_five_classes_are_a_column_of_their_own():
     task, walkers = WallTask(), evolved_walkers()[:12]
     scores = [
         task.replace(steps=steps).evaluate(NETWORK, walkers, task.test_cases()[::20]) for steps in (100, 500, 1000)
     ]
-    fitness, outcome = (np.concatenate([getattr(each, name) for each in scores]) for name in ("fitness", "outcome"))
-    assert (outcome == np.select([fitness == 0, fitness >= -0.2, fitness >= -0.6, fitness >= -1], range(4), 4)).all()
-    assert set(outcome.ravel()) == {0, 1, 2, 3, 4}
+    fitness = np.concatenate([each.fitness for each in scores])
+    classes = np.concatenate([task.verdicts(each)["paper_class"] for each in scores])
+    names = ["reached target", "crossed wall", "stuck on wall", "reached wall", "did not reach wall"]
+    assert (
+        classes == np.select([fitness == 0, fitness >= -0.2, fitness >= -0.6, fitness >= -1], names[:4], names[4])
+    ).all()
+    assert set(classes.ravel()) == set(names)
 
 
 @pytest.mark.parametrize("engine", ["fast", "ode"])
