@@ -7,7 +7,6 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 from time import time
@@ -21,23 +20,6 @@ MAX_STEM = 48  # characters, which are at most 192 of the 255 bytes that a file 
 HOST = f"{crc32(platform.node().encode()):08x}"
 SCRATCH = re.compile(r"\..*\.(?:(?P<host>[0-9a-f]{8})-)?(?P<process>\d{1,9})\.part(?:-journal|\.lock)?", re.DOTALL)
 ABANDONED = 24 * 3600  # s, after which another machine's scratch file is taken to have no owner
-
-
-_folder = ContextVar("folder", default=Path())
-
-
-@contextmanager
-def files_relative_to(folder: Path) -> Iterator[None]:
-    token = _folder.set(folder)
-    try:
-        yield
-    finally:
-        _folder.reset(token)
-
-
-def named_path(name: str) -> Path:
-    """A file that a design names."""
-    return _folder.get() / Path(name).expanduser()
 
 
 @contextmanager

@@ -96,6 +96,11 @@ class Task(Pluggable, Part):
         return self.kind
 
     @property
+    def notice(self) -> str:
+        """What whoever runs it should be told first, if anything."""
+        return ""
+
+    @property
     def revision(self) -> str:
         """It changes with any edit that may change rounding. A run then goes on as it would on another CPU."""
         return ""

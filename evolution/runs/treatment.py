@@ -16,7 +16,7 @@ from evolution.algorithms.schedules import MAX_CASES, RandomCases, Schedule
 from evolution.algorithms.stages import EqualShares, Unlocking
 from evolution.algorithms.starts.saved import SavedStart
 from evolution.algorithms.starts.start import RandomStart, Start
-from evolution.files import named_path, read_text
+from evolution.files import read_text
 from evolution.formulas import FormulaError
 from evolution.metrics import Metric, Metrics
 from evolution.objectives import OWN, Objective, objective_of
@@ -25,6 +25,7 @@ from sim.cases import Case
 from sim.conditions import MAX_CONDITIONS, Condition, under
 from sim.controllers.neat_export import task_for
 from sim.errors import UserError
+from sim.named_files import named_path
 from sim.networks.shapes import FeedForward, GraphNetwork, Network
 from sim.parsing import parse
 from sim.pluggable import Absent
@@ -239,8 +240,8 @@ def suits(member: type[Part], task: Task, algorithm: Algorithm, network: Network
 
 def _with_neat_config(data: dict[str, Any]) -> dict[str, Any]:
     """A neat-python config file stands for the settings that it gives. The treatment's own come first."""
-    path = named_path(str(data.pop("neat_config")))
     try:
+        path = named_path(str(data.pop("neat_config")))
         settings, sizes = read_config(read_text(path), str(path))
         given = parse(Task, data["task"], "task") if "task" in data else None
         task = task_for(*sizes, str(path), given, "Give it as neat_config, in a treatment that names its task.")

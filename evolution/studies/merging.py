@@ -22,6 +22,7 @@ from evolution.studies.store.migrations import upgraded_treatment
 from evolution.studies.store.rows import JsonTable, RunInfo, read_runs
 from evolution.studies.study import Study
 from sim.errors import UserError
+from sim.named_files import files_relative_to
 from sim.parsing import parse
 
 
@@ -59,7 +60,8 @@ def _open_or_create(path: Path, first: Study) -> Iterator[sqlite3.Connection]:
                 yield db
     else:
         with new_file(path) as db:
-            write_about(db, "design", first.about("design"))
+            for key in ("design", "tests"):
+                write_about(db, key, first.about(key))
             yield db
 
 
@@ -88,7 +90,8 @@ def _differences(stored: dict[str, Any], study: Study, name: str) -> list[str]:
     """An earlier release stored fewer settings, so what they mean is compared."""
     if stored == study.settings(name):
         return []
-    return differences(plain(parse(Treatment, upgraded_treatment(stored))), plain(study.treatment(name)))
+    with files_relative_to(None):
+        return differences(plain(parse(Treatment, upgraded_treatment(stored))), plain(study.treatment(name)))
 
 
 def _all_shards(study: Study) -> dict[tuple[str, int, int], int]:

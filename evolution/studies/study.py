@@ -20,6 +20,7 @@ from evolution.studies.store.reading import read
 from evolution.studies.store.rows import JsonTable, Kept, RunInfo, Status, decode_genome, read_runs
 from sim.controllers.controller import Controller
 from sim.errors import UserError
+from sim.named_files import files_relative_to
 from sim.parsing import parse
 from sim.pluggable import loaded_plugins
 from sim.task import Task
@@ -84,7 +85,8 @@ class Study:
         key = name, loaded_plugins()  # one that was read without its plug-in holds a placeholder
         if key not in self._treatments:
             table = upgraded_treatment(self.settings(name))
-            self._treatments[key] = parse(Treatment, table, f'{self.path}: treatment "{name}"')
+            with files_relative_to(None):
+                self._treatments[key] = parse(Treatment, table, f'{self.path}: treatment "{name}"')
         return self._treatments[key]
 
     def task(self, treatment: str) -> Task:

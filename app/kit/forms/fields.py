@@ -61,7 +61,7 @@ def fields_of(
 ) -> Iterator[Field]:
     """`defaults` is what resetting returns to, wherever it has the same kind of part."""
     for name, declared in type(settings).model_fields.items():
-        if (info := about(declared)) is None:
+        if (info := about(declared)) is None or _is_absent_table(declared, getattr(settings, name)):
             continue
         value, path, folded = getattr(settings, name), prefix + name, advanced or info.advanced
         default = getattr(defaults, name) if type(defaults) is type(settings) else declared.default
@@ -77,6 +77,10 @@ def fields_of(
             for index, item in enumerate(value):
                 if isinstance(item, Part):
                     yield from fields_of(item, None, f"{path}.{index}.", depth + 1, folded)
+
+
+def _is_absent_table(declared: FieldInfo, value: Any) -> bool:
+    return value is None and any(_is_a(kind, Settings) for kind in get_args(declared.annotation))
 
 
 def _is_a(annotation: Any, base: type) -> bool:

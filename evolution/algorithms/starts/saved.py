@@ -11,10 +11,10 @@ import resources
 from evolution.algorithms.algorithm import Shape
 from evolution.algorithms.encoding import Code
 from evolution.algorithms.starts.start import Start
-from evolution.files import named_path
 from sim.controllers.controller import Controller
 from sim.controllers.files import controller_from_json, controller_to_json, read_controllers
 from sim.errors import UserError
+from sim.named_files import named_path
 from sim.networks.graph import Graph
 from sim.networks.shapes import Genomes, Network
 from sim.settings import EVOYARD, setting

@@ -15,13 +15,14 @@ from pydantic import Field, model_validator
 
 import resources
 from evolution.algorithms.optimisers.neat.config_file import is_config
-from evolution.files import files_relative_to, parse_document, read_document, read_text, write_text
+from evolution.files import parse_document, read_document, read_text, write_text
 from evolution.runs.treatment import MAX_NAME, Treatment
 from evolution.studies.design import setting_paths as paths
 from evolution.studies.design.changing import changed, changed_where_possible
 from evolution.studies.design.naming import common_stem, renamed
 from evolution.studies.design.sweeps import Sweep
 from sim.errors import UserError
+from sim.named_files import files_relative_to
 from sim.parsing import parse
 from sim.settings import EVOYARD, Settings, nearest, setting
 

@@ -3,21 +3,22 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.cases import Case
 from sim.engines.compiled.engine import simulator_of
 from sim.lanes import WIDTH, allocate, as_floats
 from sim.tasks.quadruped.fast.scratch import HEAD, SLOTS, World
 from sim.tasks.quadruped.simulator import step_once
-from sim.tasks.quadruped.state import Frame, State
+from sim.tasks.quadruped.state import State
 from sim.tasks.quadruped.task import WallTask
 
 
 def step_frames(task: WallTask, frames: NDArray[np.void]) -> NDArray[np.void]:
     """The fast engine's `World` after one step from each frame, whichever engine recorded it."""
     states = np.zeros(len(frames), State.dtype())
-    states["knobs"]["obstacle"][0] = frames["knobs"]["obstacle"][0]
-    simulator_of(task).start([task.showcase()], states[:1])
-    states[1:] = states[0]
-    as_floats(states)[:, : Frame.rows()] = as_floats(np.ascontiguousarray(frames))
+    states["knobs"] = frames["knobs"]
+    simulator_of(task).start([Case()] * len(frames), states)
+    for name in ("score", "bodies", "torques"):
+        states[name] = frames[name]
     memory, worlds = allocate(World.rows()), np.empty(len(frames), World.dtype())
     for first in range(0, len(frames), WIDTH):
         some = states[first : first + WIDTH]
