@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from sim.controllers.controller import Controller
 from sim.controllers.neat_export import is_neat_export, read_neat_export
 from sim.errors import UserError
+from sim.named_files import files_relative_to
 from sim.networks.graph import Graph
 from sim.networks.shapes import GraphNetwork, Layered, Network
 from sim.parsing import parse
@@ -88,12 +89,12 @@ def controller_from_json(text: str, where: str = "", task: Task | None = None) -
         raise UserError(f'{where or "This"} is not a controller file: its "format" must be "{FORMAT}".')
     if isinstance(content.get("version"), int) and content["version"] > VERSION:
         raise UserError(f"{where or 'This controller'} was saved by a newer Evoyard. Update Evoyard to open it.")
-    file = parse(ControllerFile, content, where)
-    test = None
-    if file.test:
-        test = parse(Task, file.task.model_dump() | file.test, f"{where}: test")
-        if (test.label, test.sensors, test.actuators) != (file.task.label, file.task.sensors, file.task.actuators):
-            raise UserError(f"{where}: its test has other sensors or motors than its task.")
+    with files_relative_to(None):
+        file = parse(ControllerFile, content, where)
+        test = parse(Task, file.task.model_dump() | file.test, f"{where}: test") if file.test else None
+    task = file.task
+    if test and (test.label, test.sensors, test.actuators) != (task.label, task.sensors, task.actuators):
+        raise UserError(f"{where}: its test has other sensors or motors than its task.")
     genome = file.graph or np.array(file.weights or (), np.float32)
     return Controller(file.name, file.task, file.network, genome, test)
 

@@ -5,7 +5,7 @@ lanes except `any_lane` and `largest`, which may only be used to skip work that 
 Avoid `:=` in kernels: Numba often fails to type it.
 """
 
-from sim.lanes.compiling import entry, kernel, routine, template
+from sim.lanes.compiling import by_record, entry, kernel, routine, template
 from sim.lanes.functions import atan2, clamp, is_finite, logistic, sin_cos, tanh
 from sim.lanes.numbers import (
     WIDTH,
@@ -22,10 +22,11 @@ from sim.lanes.numbers import (
     sqrt,
     where,
 )
-from sim.lanes.records import Memory, Record, Row, allocate, as_floats, columns, opener
+from sim.lanes.records import SHARED, Memory, Record, Row, allocate, as_floats, columns, opener
 from sim.lanes.vectors import Vec2, Vec3, cross, dot
 
 __all__ = [
+    "SHARED",
     "WIDTH",
     "Lanes",
     "Mask",
@@ -38,6 +39,7 @@ __all__ = [
     "any_lane",
     "as_floats",
     "atan2",
+    "by_record",
     "clamp",
     "columns",
     "copysign",

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from numba import config, njit
 from numba.core.caching import InTreeCacheLocator
+from numba.extending import overload
 
 from sim.errors import UserError
 from sim.kernel_cache import KernelSet
@@ -28,6 +29,19 @@ def routine(function: Function) -> Function:
 def template(function: Function) -> Function:
     """Takes other kernels as arguments. Numba can cache such a call only if it expands it in the caller."""
     return njit(inline="always", **_INNER)(function)
+
+
+def by_record(**functions: Callable[..., Any]) -> Callable[..., Any]:
+    """One kernel that is whichever of these is named after the record that is its first argument."""
+
+    def chosen(*arguments: Any) -> Any:
+        raise NotImplementedError
+
+    @overload(chosen, jit_options={"forceinline": True, **_INNER}, strict=False)
+    def choose(*arguments: Any) -> Any:
+        return functions[arguments[0].hint.__name__].py_func  # type: ignore[attr-defined]
+
+    return chosen
 
 
 def entry(kernels: KernelSet | None = None) -> Callable[[Function], Function]:

@@ -7,6 +7,9 @@
 In a kernel, `leg.foot` and `leg.angles[i]` load and store `Lanes`; a nested record or row is a reference. An `int`
 field is one count for all lanes. In Python, `Leg.dtype()` describes one world, which is one column of the memory. A
 subclass's fields follow its parent's, so the parent describes the top of the same memory.
+
+A field that is `Annotated[Table, SHARED]` refers to one NumPy record of `Table.dtype()`, which all lanes read and none
+writes. Its numbers are loaded into every lane.
 """
 
 import operator
@@ -15,6 +18,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, Generic, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
@@ -31,13 +35,15 @@ from numba.extending import (
 from numba.np.arrayobj import populate_array
 from numpy.typing import NDArray
 
-from sim.lanes.numbers import FLOATS, WIDTH, Lanes, lanes, widen
+from sim.lanes.numbers import FLOATS, INT32, WIDTH, Lanes, lanes, widen
 from sim.lanes.vectors import Vector, vector
 
 T = TypeVar("T")
 R = TypeVar("R", bound="Record")
 Memory = NDArray[np.float32]  # (rows, WIDTH)
 ALIGNMENT = 4 * WIDTH  # bytes
+SHARED = "shared"
+FLOAT = ir.FloatType()
 
 
 class Row(Generic[T]):
@@ -80,6 +86,11 @@ class Record:
         """Set the first lanes from `records`."""
         memory[: cls.rows(), : len(records)] = as_floats(records).T
 
+    @classmethod
+    def share(cls, memory: Memory, name: str, table: NDArray[np.void]) -> None:
+        """Point a SHARED field at `table`, which the caller keeps alive. `memory` may be a stack of blocks."""
+        memory[..., cls.row_of(name), :].view(np.uintp)[..., 0] = table.ctypes.data
+
 
 def as_floats(records: NDArray[np.void]) -> NDArray[np.float32]:
     """A (records, rows) view."""
@@ -103,6 +114,10 @@ class _Field(NamedTuple):
     hint: Any
 
 
+def _is_shared(hint: Any) -> bool:
+    return get_origin(hint) is Annotated and get_args(hint)[1] == SHARED
+
+
 def _items(hint: Any) -> tuple[Any, int]:
     row, count = get_args(hint)
     return get_args(row)[0], count
@@ -123,6 +138,8 @@ def _rows(hint: Any) -> int:
 
 @_remember
 def _dtype(hint: Any) -> np.dtype[Any]:
+    if hint is int or _is_shared(hint):
+        return np.dtype(np.int32)
     if get_origin(hint) is Annotated:
         item, count = _items(hint)
         return np.dtype((_dtype(item).base, (count, *_dtype(item).shape)))
@@ -132,9 +149,9 @@ def _dtype(hint: Any) -> np.dtype[Any]:
 
 
 class _Reference(types.Type):
-    def __init__(self, hint: Any) -> None:
-        self.hint = hint
-        super().__init__(f"Reference({hint!r})")
+    def __init__(self, hint: Any, shared: bool = False) -> None:
+        self.hint, self.shared = hint, shared
+        super().__init__(f"{'Table' if shared else 'Reference'}({hint!r})")
 
     @property
     def mangling_args(self) -> tuple[str, tuple[()]]:
@@ -144,12 +161,14 @@ class _Reference(types.Type):
 @register_model(_Reference)
 class _ReferenceModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _Reference) -> None:
-        super().__init__(manager, kind, FLOATS.as_pointer())
+        super().__init__(manager, kind, (FLOAT if kind.shared else FLOATS).as_pointer())
 
 
-def _kind(hint: Any) -> Any:
+def _kind(hint: Any, within: _Reference) -> Any:
+    if _is_shared(hint):
+        return _Reference(get_args(hint)[0], shared=True)
     if get_origin(hint) is Annotated or issubclass(hint, Record):
-        return _Reference(hint)
+        return _Reference(hint, within.shared)
     return lanes if hint is Lanes else types.intp if hint is int else vector(hint.size)
 
 
@@ -157,12 +176,20 @@ def _below(builder: Any, address: Any, rows: Any) -> Any:
     return builder.gep(address, [cgutils.intp_t(rows) if isinstance(rows, int) else rows], inbounds=True)
 
 
-def _load(builder: Any, address: Any, kind: Any) -> Any:
+def _load(context: Any, builder: Any, within: _Reference, address: Any, kind: Any) -> Any:
     if isinstance(kind, _Reference):
-        return address
+        if kind.shared == within.shared:
+            return address
+        return builder.load(builder.bitcast(address, FLOAT.as_pointer().as_pointer()))
     if kind == types.intp:
+        if within.shared:
+            return builder.sext(builder.load(builder.bitcast(address, INT32.as_pointer())), cgutils.intp_t)
         return builder.load(builder.bitcast(address, cgutils.intp_t.as_pointer()))
-    parts = [builder.load(_below(builder, address, part), align=ALIGNMENT) for part in range(kind.parts or 1)]
+    places = [_below(builder, address, part) for part in range(kind.parts or 1)]
+    if within.shared:
+        parts = [widen(context, builder, builder.load(place), types.float32) for place in places]
+    else:
+        parts = [builder.load(place, align=ALIGNMENT) for place in places]
     return cgutils.pack_array(builder, parts) if kind.parts else parts[0]
 
 
@@ -182,37 +209,37 @@ class _Fields(AttributeTemplate):
 
     def generic_resolve(self, reference: _Reference, name: str) -> Any:
         field = _fields(reference.hint).get(name)
-        return field and _kind(field.hint)
+        return field and _kind(field.hint, reference)
 
 
 @lower_getattr_generic(_Reference)
 def _get_field(context: Any, builder: Any, reference: _Reference, address: Any, name: str) -> Any:
     field = _fields(reference.hint)[name]
-    return _load(builder, _below(builder, address, field.row), _kind(field.hint))
+    return _load(context, builder, reference, _below(builder, address, field.row), _kind(field.hint, reference))
 
 
 @lower_setattr_generic(_Reference)
 def _set_field(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
     field = _fields(signature.args[0].hint)[name]
     address = _below(builder, arguments[0], field.row)
-    _store(context, builder, address, _kind(field.hint), arguments[1], signature.args[1])
+    _store(context, builder, address, _kind(field.hint, signature.args[0]), arguments[1], signature.args[1])
 
 
 def _item(context: Any, builder: Any, signature: Any, arguments: Any) -> tuple[Any, Any]:
     hint, _ = _items(signature.args[0].hint)
     index = context.cast(builder, arguments[1], signature.args[1], types.intp)
-    return _below(builder, arguments[0], builder.mul(index, index.type(_rows(hint)))), _kind(hint)
+    return _below(builder, arguments[0], builder.mul(index, index.type(_rows(hint)))), _kind(hint, signature.args[0])
 
 
 type_callable(operator.getitem)(
-    lambda _: lambda row, index: _kind(_items(row.hint)[0]) if isinstance(row, _Reference) else None
+    lambda _: lambda row, index: _kind(_items(row.hint)[0], row) if isinstance(row, _Reference) else None
 )
 type_callable(operator.setitem)(lambda _: lambda row, index, value: types.none if isinstance(row, _Reference) else None)
 
 
 @lower_builtin(operator.getitem, _Reference, types.Integer)
 def _get_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return _load(builder, *_item(context, builder, signature, arguments))
+    return _load(context, builder, signature.args[0], *_item(context, builder, signature, arguments))
 
 
 @lower_builtin(operator.setitem, _Reference, types.Integer, types.Any)

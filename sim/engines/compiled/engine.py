@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 from math import ceil
 from pkgutil import resolve_name
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim.cases import Case, PreparedCases
 from sim.engine import Engine
-from sim.engines.compiled.batch import Batch, new_batch, new_lanes
+from sim.engines.compiled.batch import Batch, LaneState, new_batch, new_lanes
 from sim.engines.compiled.layout import Layout, joined_layouts, new_layout
 from sim.engines.compiled.loop import DIVERGED
-from sim.engines.compiled.simulator import Reference, Simulator
+from sim.engines.compiled.simulator import Reference, Simulator, restated
 from sim.engines.compiled.task import CompiledTask
 from sim.episodes import Episodes
 from sim.lanes import WIDTH
@@ -82,13 +81,20 @@ class FastEngine(Engine):
         self._simulate(simulator, batch, packed, episodes)
         scores = self._scores(simulator, batch.results)
         recording = batch.recording[: scores.steps.item() + 1]
-        frames = recording[:, : frame.rows()].copy().view(_with_sensors(frame.dtype(), len(self.task.sensors)))[:, 0]
+        frames = (
+            recording[:, : frame.rows()].copy().view(_with_sensors(simulator.shown(), len(self.task.sensors)))[:, 0]
+        )
         activity = recording[:, frame.rows() + packed.activity]
         extras = {name: values.item() for name, values in scores.extras.items()}
         return Replay(case, scores.fitness.item(), scores.outcome.item(), scores.steps.item(), extras, frames, activity)
 
     def _simulate(self, simulator: Simulator, batch: Batch, packed: Packed, episodes: Episodes) -> None:
-        type(simulator).run(new_lanes(simulator, batch, packed), batch, packed.networks, False)
+        type(simulator).run(self._lanes(simulator, batch, packed), batch, packed.networks, False)
+
+    def _lanes(self, simulator: Simulator, batch: Batch, packed: Packed) -> LaneState:
+        lanes = new_lanes(simulator, batch, packed)
+        simulator.furnish(lanes.memory)
+        return lanes
 
     def _pack(self, network: Network, genomes: Genomes) -> Packed:
         return pack(network, genomes, len(self.task.sensors), len(self.task.actuators), self.task.choice)
@@ -119,7 +125,7 @@ class FastEngine(Engine):
 
     def _scores(self, simulator: Simulator, results: NDArray[np.float32]) -> Scores:
         last = len(self.task.outcomes) - 1
-        score = results.view(simulator.frame.dtype()["score"])[..., 0]
+        score = results.view(simulator.shown()["score"])[..., 0]
         diverged = (score["outcome"] == DIVERGED) | (score["outcome"] == last)
         finite = np.where(np.isfinite(results), results, np.float32(0)).view(score.dtype)[..., 0]
         return Scores(
@@ -140,7 +146,7 @@ class ReferenceEngine(FastEngine):
         self.task.require_reference()
 
     def _simulate(self, simulator: Simulator, batch: Batch, packed: Packed, episodes: Episodes) -> None:
-        lanes, cases = new_lanes(simulator, batch, packed), episodes.cases
+        lanes, cases = self._lanes(simulator, batch, packed), episodes.cases
         worlds: dict[int, Reference] = {}
         while type(simulator).run(lanes, batch, packed.networks, True):
             states = simulator.state.read(lanes.memory)
@@ -154,6 +160,4 @@ class ReferenceEngine(FastEngine):
 
 def _with_sensors(frame: np.dtype[np.void], count: int) -> np.dtype[np.void]:
     """The same layout, showing only the sensors that the task's settings give to the controller."""
-    fields: Any = dict(frame.fields or {})
-    fields["sensors"] = (np.dtype((np.float32, (count,))), fields["sensors"][1])
-    return np.dtype(fields)
+    return restated(frame, sensors=(np.float32, (count,)))

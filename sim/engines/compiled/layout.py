@@ -33,7 +33,7 @@ class Layout(NamedTuple):
 
 def new_layout(task: Task, simulator: Simulator, cases: Sequence[Case], fork: bool) -> Layout:
     task.check(*cases)
-    knobs, rows = task.knobs, simulator.frame.rows_of("knobs")
+    knobs, rows = task.knobs, simulator.knob_rows()
     states = np.zeros(len(cases), simulator.state.dtype())
     starts = as_floats(states)
     starts[:, [rows[name] for name in knobs]] = [knob.neutral for knob in knobs.values()]

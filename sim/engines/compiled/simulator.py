@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.cases import Case
-from sim.lanes import Lanes, Record
+from sim.lanes import Lanes, Memory, Record
 
 
 class Score(Record):
@@ -58,6 +58,21 @@ class Simulator:
     max_steps: int
     worst_fitness: float  # what a diverged episode scores
 
+    def shown(self) -> np.dtype[np.void]:
+        """The frame as others see it. A task may rename its knobs and measures here, and hide spare room."""
+        return self.frame.dtype()
+
+    def knob_rows(self) -> dict[str, int]:
+        knobs, first = self.shown()["knobs"], self.frame.row_of("knobs")
+        return {name: first + field[1] // 4 for name, field in (knobs.fields or {}).items()}
+
+    def world_rows(self) -> int:
+        """How much of `world` this task can ever use."""
+        return self.world.rows()
+
+    def furnish(self, memory: Memory) -> None:
+        """Point a new world's shared fields at their tables."""
+
     def start(self, cases: Sequence[Case], states: NDArray[np.void]) -> NDArray[np.float32] | None:
         """Fill in each case's first state. It comes as zeros, but for its knobs.
 
@@ -79,3 +94,15 @@ class Simulator:
     def open_reference(self, case: Case, state: Any) -> Reference:
         """Build the case, whose first state is `state`, on the reference engine."""
         raise NotImplementedError
+
+
+def restated(record: np.dtype[np.void], **kinds: Any) -> np.dtype[np.void]:
+    """The same memory, with some fields seen as other, smaller types."""
+    fields = (record.fields or {}).items()
+    return laid_over(record, {name: (kinds.get(name, field[0]), field[1]) for name, field in fields})
+
+
+def laid_over(record: np.dtype[np.void], fields: dict[str, tuple[Any, int]]) -> np.dtype[np.void]:
+    """A record of the same size with these fields, each a type and an offset in bytes."""
+    kinds, offsets = zip(*fields.values(), strict=True)
+    return np.dtype({"names": list(fields), "formats": kinds, "offsets": offsets, "itemsize": record.itemsize})

@@ -43,6 +43,11 @@ class Stepper:
         """The network outputs that stand for these actions."""
         raise NotImplementedError
 
+    def ends(self, outcome: str) -> bool:
+        """Whether this outcome ends an episode in itself, even on the last step."""
+        known = {each.name: each for each in self.task.outcomes}
+        return outcome != "timed out" if "timed out" in known else known[outcome].success or outcome == "fell over"
+
     def start(self, luck: list[np.random.Generator], played: list[int], states: NDArray[np.void]) -> Floats | None:
         """As `Simulator.start`, but from each world's own generator, after `played` steps (-1: it is new)."""
         raise NotImplementedError
@@ -70,7 +75,7 @@ def step_block(
     outputs, sensors, score = columns(world.outputs), columns(world.sensors), columns(world.score)
     lanes = min(WIDTH, len(exchange.fresh) - first)
     for lane in range(lanes):
-        for i in range(len(outputs)):
+        for i in range(exchange.outputs.shape[1]):
             outputs[i, lane] = exchange.outputs[first + lane, i]
     act(world)
     move(world, exchange.tables)
@@ -82,7 +87,7 @@ def step_block(
                 memory[row, lane] = exchange.starts[source, row]
     observe(world)
     check = world.score.fitness
-    for i in range(len(world.sensors)):
+    for i in range(exchange.sensors.shape[1]):
         check += world.sensors[i]
     world.score.done = where(is_finite(check), world.score.done, 1.0)
     world.score.outcome = where(is_finite(check), world.score.outcome, DIVERGED)

@@ -40,8 +40,9 @@ class FastVectorEnv(VectorEnv):
 
         self._blank = np.zeros(1, simulator.state.dtype())
         for name, knob in task.knobs.items():
-            self._blank["knobs"][name] = knob.neutral
-        self._memory = allocate(ceil(count / WIDTH) * simulator.world.rows())
+            as_floats(self._blank)[:, simulator.knob_rows()[name]] = knob.neutral
+        self._memory = allocate(ceil(count / WIDTH) * simulator.world_rows())
+        simulator.furnish(self._blocks)
         self._score = np.zeros(count, simulator.frame.dtype()["score"])
         self._exchange = Exchange(
             outputs=np.zeros((count, len(task.actuators)), np.float32),
@@ -53,9 +54,11 @@ class FastVectorEnv(VectorEnv):
         )
         self._luck: list[np.random.Generator] = []
         self._fitness = np.zeros(count)
-        names = [outcome.name for outcome in task.outcomes]
-        ends = [name != "timed out" for name in names] if "timed out" in names else [o.success for o in task.outcomes]
-        self._terminal = np.array([*ends[:-1], True])  # even on the last step
+        self._terminal = np.array([*(self._stepper.ends(outcome.name) for outcome in task.outcomes[:-1]), True])
+
+    @property
+    def _blocks(self) -> np.ndarray:
+        return self._memory.reshape(-1, self._simulator.world_rows(), WIDTH)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -74,8 +77,7 @@ class FastVectorEnv(VectorEnv):
         self._score["steps"][~going_on] = -1
         self._exchange.fresh[:] = True
         self._lay_out_starts()
-        blocks = self._memory.reshape(-1, self._simulator.world.rows(), WIDTH)
-        blocks[:, : self._exchange.starts.shape[1]] = self._exchange.starts[0, :, None]
+        self._blocks[:, : self._exchange.starts.shape[1]] = self._exchange.starts[0, :, None]
         return self._advance()[0], {}
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
@@ -114,8 +116,9 @@ class FastVectorEnv(VectorEnv):
 def _read_task(given: Any) -> CompiledTask:
     """Whatever a name or a table leaves out is as in the task's stock episodes."""
     task = parse(Task, given, "task")
-    if not isinstance(task, CompiledTask) or task != task.quickest():
-        raise UserError(f'A vector environment needs a fast engine, but this task\'s is "{task.engine}".')
+    if not isinstance(task, CompiledTask) or task.engine != "fast":
+        problem = f'A vector environment needs a fast engine, but this task\'s is "{task.engine}". {task.notice}'
+        raise UserError(problem.strip())
     if isinstance(given, Task):
         return task
     named = given if isinstance(given, Mapping) else {}

@@ -1,0 +1,1 @@
+"""MuJoCo's equations on lanes."""
