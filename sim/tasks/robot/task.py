@@ -1,10 +1,9 @@
 """The robot task: its settings, its cases and its measures."""
 
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain
 from math import inf, pi, radians
-from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -14,15 +13,15 @@ from sim.cases import Case, Change, Knob
 from sim.engines.compiled.task import FAST, REFERENCE, SHARED_SOURCES
 from sim.errors import UserError
 from sim.kernel_cache import KernelSet
-from sim.named_files import named_path
 from sim.networks.shapes import Linear, Network
-from sim.settings import EVOYARD, nearest, setting
+from sim.settings import EVOYARD, setting
 from sim.task import TEST_SEEDS, TRAINING_SEEDS, VALIDATION_SEEDS, Measure, Outcome
 from sim.tasks.robot import sensors
+from sim.tasks.robot.builder.body import Body
+from sim.tasks.robot.choosing import NAMED, USUAL, whole_source, with_source
 from sim.tasks.robot.knobs import contact_measure, robot_knobs
 from sim.tasks.robot.model.anatomy import Anatomy, anatomy_of, distinct
 from sim.tasks.robot.model.compiling import compile_model
-from sim.tasks.robot.model.reading import read_source
 from sim.tasks.robot.model.source import Source
 from sim.tasks.robot.model.support import beyond_fast
 from sim.tasks.robot.outcomes import RUN_OUTCOMES
@@ -49,18 +48,21 @@ class RobotTask(TerrainTask, kind="robot", title="MuJoCo robot"):
     simulator = "sim.tasks.robot.simulator:RobotSimulator"
     stepper = "sim.tasks.robot.stepping:RobotStepper"
     unshared = ("gravity", "friction")  # type: ignore[assignment]
-    robot_settings = ("model", "source", "foot_sensors", "ground_sensors", "control_period")
+    robot_settings = ("model", "body", "source", "foot_sensors", "ground_sensors", "control_period")
     graph_defaults = {"activation": "tanh"}
     treatment_defaults = {"generations": 300}
 
     model: str = setting(
-        "half-cheetah",
+        USUAL,
         min_length=1,
         max_length=1000,
         source=EVOYARD,
         label="Robot",
-        help="A standard robot's name, or the path of an MJCF or URDF file, which the study then keeps.",
-        suggestions=lambda: list(STANDARD),
+        help="A standard or built robot's name, or the path of an MJCF or URDF file, which the study then keeps.",
+        suggestions=lambda: list(NAMED),
+    )
+    body: Body | None = setting(
+        None, source=EVOYARD, advanced=True, label="Built robot", help="The builder's settings, for hexapod and biped."
     )
     engine: Literal["fast", "mujoco"] = setting(
         "fast", source=EVOYARD, help="fast solves MuJoCo's equations for many worlds at once. mujoco is the library."
@@ -144,19 +146,13 @@ class RobotTask(TerrainTask, kind="robot", title="MuJoCo robot"):
     validation_starts: int = setting(
         16, ge=1, le=10_000, source=EVOYARD, advanced=True, help="How many fixed starts champions are chosen on."
     )
-    source: Source | None = None  # of a file
+    source: Source | None = None  # a file's text, or just the name of the built robot that `body` began as
 
     @classmethod
     def _from_mapping(cls, data: dict[str, Any], handler: ModelWrapValidatorHandler[Self]) -> Self:
-        if isinstance(data.get("model"), Path):
-            data["model"] = str(data["model"])
-        task = super()._from_mapping(data, handler)
         try:
-            if changes := _resolved(task):
-                task = super()._from_mapping(data := data | changes, handler)
+            task = super()._from_mapping(data := with_source(data), handler)
             if task.anatomy and task.engine == "fast" and task.lacking:
-                if "engine" in data:
-                    raise UserError(f'{task.notice_of_lack} Set engine to "mujoco".')
                 return super()._from_mapping(data | {"engine": "mujoco"}, handler)
         except UserError as error:
             raise ValueError(str(error)) from None
@@ -168,7 +164,7 @@ class RobotTask(TerrainTask, kind="robot", title="MuJoCo robot"):
 
     @property
     def whole_source(self) -> Source:
-        return self.source or _standard_source(self.model)
+        return whole_source(self.model, self.body, self.source)
 
     @property
     def mj_model(self) -> Any:
@@ -185,12 +181,9 @@ class RobotTask(TerrainTask, kind="robot", title="MuJoCo robot"):
         return beyond_fast(self.whole_source)
 
     @property
-    def notice_of_lack(self) -> str:
-        return f"The fast engine cannot run {self.model}, which has {'; '.join(self.lacking)}."
-
-    @property
     def notice(self) -> str:
-        return f"{self.notice_of_lack} It runs on mujoco, which is far slower." if self.lacking else ""
+        lack = "; ".join(self.lacking)
+        return lack and f"{self.model} runs on mujoco, which is far slower, as the fast engine cannot do: {lack}."
 
     def quickest(self) -> Self:
         return self if self.lacking else super().quickest()
@@ -328,22 +321,6 @@ class RobotTask(TerrainTask, kind="robot", title="MuJoCo robot"):
 
 def warm_up() -> None:
     RobotTask().prepare()
-
-
-def _resolved(task: RobotTask) -> dict[str, Any]:
-    """The changes that bring the kept source into line with `model`."""
-    if (name := task.model.strip().lower()) in STANDARD:
-        return {} if (task.model, task.source) == (name, None) else {"model": name, "source": None}
-    if task.source and task.source.of == task.model:
-        return {}
-    if not (path := named_path(task.model)).suffix and not path.exists():
-        raise UserError(f'model is "{task.model}", which is no file. Did you mean "{nearest(name, list(STANDARD))}"?')
-    return {"source": read_source(path, task.model)}
-
-
-@cache
-def _standard_source(name: str) -> Source:
-    return read_source(STANDARD[name].path, name)
 
 
 @lru_cache(maxsize=256)

@@ -80,7 +80,9 @@ def compute():
     return run
 
 
-vectors = arrays(np.float32, (WIDTH, 3), elements=st.floats(-20, 20, width=32).filter(lambda x: abs(x) > 1e-6))
+vectors = arrays(
+    np.float32, (WIDTH, 3), elements=st.floats(-20, 20, width=32).map(lambda x: x if abs(x) > 1e-6 else 1.0)
+)
 
 
 @given(a=vectors, b=vectors)

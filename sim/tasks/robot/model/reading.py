@@ -26,7 +26,14 @@ URDF_PARTS = ("link", "joint", "mujoco")  # the rest, such as <gazebo>, is for o
 
 def read_source(path: Path, name: str) -> Source:
     """A message about a broken model gives the file and line in which the user wrote it."""
-    root = _read_tree(path, path.parent, {path.resolve()})
+    return _kept(_read_tree(path, path.parent, {path.resolve()}), path, name)
+
+
+def source_of_text(text: str, name: str) -> Source:
+    return _kept(parse_xml(text.encode(), name), Path(name), name)
+
+
+def _kept(root: Node, path: Path, name: str) -> Source:
     if root.tag == "robot":
         root[:] = [node for node in root if node.tag in URDF_PARTS or node.tag.startswith("xacro:")]
     for node in list(nodes(root)):
