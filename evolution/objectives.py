@@ -48,6 +48,12 @@ class Objective:
         sound = np.isfinite(values) & (np.asarray(scores.outcome) != len(task.outcomes) - 1)[..., None]
         return np.where(sound, values.clip(WORST, -WORST), WORST)
 
+    def columns(self, scores: Scores) -> dict[str, np.ndarray]:
+        """For a table: the objective and, if there are several, each of them."""
+        values = self.values(scores)
+        each = {f"objective_{index + 1}": values[..., index] for index in range(len(self))}
+        return {"objective": values.sum(axis=-1), **(each if len(self) > 1 else {})}
+
     def applied(self, scores: Scores) -> Scores:
         """As an algorithm is given them: `fitness` is the objective, and the task's own is among the `extras`."""
         if self.is_own:

@@ -7,12 +7,13 @@ from dataclasses import replace
 
 from evolution.analysis.cohort import Cohort, Memory
 from evolution.analysis.content import Content, Exhibit, Options
-from evolution.analysis.exhibits import champions, claims, comparisons, histories, reference_scores
+from evolution.analysis.exhibits import champions, claims, comparisons, histories, measures, reference_scores, transfer
 from evolution.analysis.papers import paper_module
 from evolution.files import file_stem
 from evolution.studies.store.rows import RunInfo, Status
 from evolution.studies.study import Study
 from sim.errors import UserError
+from sim.named_files import files_relative_to
 from sim.pluggable import Absent
 
 
@@ -47,7 +48,16 @@ def _exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
         yield from histories.curves(cohort, options)
         return
     paper = paper_module(cohort.task, "exhibits")
-    for module in (claims, champions, comparisons, *filter(None, [paper]), histories, reference_scores):
+    for module in (
+        claims,
+        champions,
+        comparisons,
+        measures,
+        transfer,
+        *filter(None, [paper]),
+        histories,
+        reference_scores,
+    ):
         yield from module.exhibits(cohort, options)
 
 
@@ -67,7 +77,7 @@ def _missing_runs(study: Study, runs: list[RunInfo]) -> int:
     counts, planned = Counter(run.treatment for run in runs), study.plan.replicates
     if not (short := [name for name in study.treatment_names() if counts[name] < planned]):
         return 0
-    with suppress(UserError):  # an old design may no longer be valid
+    with suppress(UserError), files_relative_to(None):  # an old design may no longer be valid
         designed = {repr(variant.treatment.replace(name="-")) for variant in study.design.variants()}
         short = [name for name in short if repr(study.treatment(name).replace(name="-")) in designed]
     return sum(planned - counts[name] for name in short)

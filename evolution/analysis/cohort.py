@@ -1,6 +1,6 @@
 """A study's runs on one task, and their champions' scores on the test cases."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -8,6 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from evolution.analysis.scoring import score
+from evolution.objectives import OWN, objective_of
+from evolution.studies.common_test import training_worlds
+from evolution.studies.design.named_tests import NamedTest
 from evolution.studies.design.setting_paths import describe
 from evolution.studies.divergence import divergence_notes
 from evolution.studies.finalists import finalist
@@ -46,19 +49,42 @@ class Family:
 class Cohort:
     """Only runs that have a champion count. Each champion keeps its own robot, and all meet one test."""
 
-    def __init__(self, study: Study, runs: Sequence[RunInfo], memory: Memory) -> None:
-        self.study, self._memory = study, memory
+    def __init__(self, study: Study, runs: Sequence[RunInfo], memory: Memory, test: NamedTest | None = None) -> None:
+        """`test` takes the place of the usual one."""
+        self.study, self._memory, self.test = study, memory, test
         self.numbers = {name: index for index, name in enumerate(study.treatment_names())}  # they choose the colours
         own = {name: study.task(name) for name in dict.fromkeys(run.treatment for run in runs)}
         self.tasks: dict[str, Task] = {name: study.test_task(name) for name in own}
         self.trained_otherwise = [name for name in own if own[name].test_settings != self.tasks[name].test_settings]
+        if test:
+            worlds = {task: test.world(task) for task in set(self.tasks.values())}
+            self.tasks = {name: worlds[task] for name, task in self.tasks.items()}
         self.task = next(iter(self.tasks.values()))
+        self.objectives = {name: study.treatment(name).objective for name in own}
+        formulas = {"".join(text.lower().split()).rstrip(";") for text in self.objectives.values()}
+        shared = len(formulas) == 1 and formulas != {OWN}
+        self.objective = next(iter(self.objectives.values())) if shared else OWN  # what a test score is
+        self.objectives_differ = len(formulas) > 1
         self.runs = {name: [run for run in runs if run.treatment == name] for name in own}
         self.names = list(own)
 
     @cached_property
     def cases(self) -> list[Case]:
-        return self.task.test_cases()
+        return self.test.cases(self.task) if self.test else self.task.test_cases()
+
+    @property
+    def showcase(self) -> Case:
+        """The episode that stands for the test."""
+        return self.cases[len(self.cases) // 2] if self.test else self.task.showcase()
+
+    @cached_property
+    def tests(self) -> list[NamedTest]:
+        """The study's further tests that suit it. If it names none, each world that its treatments trained in."""
+        tests = self.study.tests() or training_worlds([self.study.treatment(name) for name in self.names])
+        return [test for test in tests if all(map(test.suits, set(self.tasks.values())))]
+
+    def under(self, test: NamedTest) -> "Cohort":
+        return Cohort(self.study, [run for runs in self.runs.values() for run in runs], self._memory, test)
 
     @cached_property
     def entrants(self) -> dict[str, list[Entrant]]:
@@ -110,12 +136,17 @@ class Cohort:
             champion = entrant.champion
             return score([champion.on_engine(engine) if engine else champion], chosen, portion)
 
-        found = self.measure((hash(chosen), engine), work, workers, names)
+        found = self.measure((hash(chosen), hash(self.task), engine), work, workers, names)
         return {name: _stacked(rows) for name, rows in found.items()}
 
     def means(self, workers: Workers, names: Iterable[str] | None = None) -> dict[str, np.ndarray]:
         """Each champion's test score."""
-        return {name: scores.fitness.mean(axis=1) for name, scores in self.scores(workers, names=names).items()}
+        return self.means_of(self.scores(workers, names=names))
+
+    def means_of(self, scores: Mapping[str, Scores]) -> dict[str, np.ndarray]:
+        """By the objective if every treatment has the same one, and otherwise by the task's own fitness."""
+        marked = {name: objective_of(self.objective, self.tasks[name]).applied(each) for name, each in scores.items()}
+        return {name: each.fitness.mean(axis=1) for name, each in marked.items()}
 
     def finalist_scores(self, workers: Workers, names: Iterable[str] | None = None) -> dict[str, Scores]:
         """Each run's finalist on the graded cases."""

@@ -11,8 +11,9 @@ from evolution.api.results import (
     scores_table,
     selection_events,
     statistics_table,
+    transfer_table,
 )
-from evolution.api.studies import branch, copy, export, merge, report, resume, run
+from evolution.api.studies import add_tests, branch, copy, export, merge, remove_tests, report, resume, run
 from evolution.plugins import load_plugin
 from evolution.runs.treatment import Treatment
 from evolution.studies.design.design import Design, preset_names
@@ -30,8 +31,8 @@ from sim.workers import Workers
 
 __all__ = [
     "Case", "Change", "Controller", "Design", "Range", "Runner", "Study", "Sweep", "Treatment", "UserError", "Workers",
-    "branch", "copy", "estimate", "evaluate", "export", "generations_table", "load_controllers", "load_plugin",
-    "merge", "population", "preset_names", "read_case", "replay", "report", "resume", "robustness", "run",
-    "runs_table", "save_case", "save_controller", "score_genomes", "scores_table", "selection_events",
-    "statistics_table", "traces", "vector_env",
+    "add_tests", "branch", "copy", "estimate", "evaluate", "export", "generations_table", "load_controllers",
+    "load_plugin", "merge", "population", "preset_names", "read_case", "remove_tests", "replay", "report", "resume",
+    "robustness", "run", "runs_table", "save_case", "save_controller", "score_genomes", "scores_table",
+    "selection_events", "statistics_table", "traces", "transfer_table", "vector_env",
 ]  # fmt: skip

@@ -1,18 +1,23 @@
 """What a study holds, as tables and as objects."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from evolution.api.tables import StudySource, Table, opened, run_columns, swept_columns, table_of
 from evolution.runs import latest
 from evolution.runs.treatment import Treatment
+from evolution.studies.design.named_tests import USUAL
 from evolution.studies.export import RUN_COLUMNS, metric_names, run_rows
 from evolution.studies.store.rows import RunInfo
+from evolution.studies.study import Study
 from sim.errors import UserError
 from sim.settings import nearest
 from sim.workers import Workers
+
+if TYPE_CHECKING:
+    from evolution.analysis.cohort import Cohort
 
 STATISTICS = (
     *("first", "second", "verdict", "difference", "low", "high", "holm_p", "hedges_g", "superiority"),
@@ -43,36 +48,59 @@ def runs_table(study: StudySource) -> Table:
     return table_of(RUN_COLUMNS, run_rows(study, runs)) | swept_columns(study, [run.treatment for run in runs])
 
 
-def scores_table(study: StudySource, *, engine: str | None = None, workers: int | None = None) -> Table:
+def scores_table(
+    study: StudySource, *, test: str | None = None, engine: str | None = None, workers: int | None = None
+) -> Table:
     """A row for each champion, with its test score as in Results, and its mean of each measure."""
-    from evolution.analysis.catalogue import cohorts_of  # SciPy and Matplotlib take a second to import
+    from evolution.analysis.exhibits.measures import champion_measures
 
     runs: list[RunInfo] = []
     rows: list[dict[str, float]] = []
     with Workers(workers) as cores:
-        for cohort in cohorts_of(study := opened(study)):
-            for name, scores in cohort.scores(cores, engine=engine).items():
-                success = cohort.task.succeeded(scores.outcome)
-                arrays = {"test_score": scores.fitness, "success_rate": success, "steps": scores.steps, **scores.extras}
+        for cohort in _cohorts(study := opened(study), test):
+            for name, means in cohort.means_of(scores := cohort.scores(cores, engine=engine)).items():
+                columns = {"test_score": means, **champion_measures(cohort, name, scores[name])}
+                columns["success_rate"] = columns.pop("success")
                 runs += cohort.runs[name]
-                rows += [{key: array[i].mean() for key, array in arrays.items()} for i in range(len(success))]
+                rows += [{key: column[i] for key, column in columns.items()} for i in range(len(means))]
     names = dict.fromkeys(["test_score", "success_rate", "steps", *(name for row in rows for name in row)])
     return run_columns(study, runs) | {name: np.array([row.get(name, np.nan) for row in rows]) for name in names}
 
 
-def statistics_table(study: StudySource, *, workers: int | None = None) -> Table:
+def statistics_table(study: StudySource, *, test: str | None = None, workers: int | None = None) -> Table:
     """A row for each pair of treatments that Results compares."""
-    from evolution.analysis.catalogue import cohorts_of
     from evolution.analysis.exhibits.comparisons import comparison_rows
 
-    rows: list[Any] = []
+    study = opened(study)
     with Workers(workers) as cores:
-        for cohort in cohorts_of(study := opened(study)):
-            rows += comparison_rows(cohort, cores)
+        rows = [row for cohort in _cohorts(study, test) for row in comparison_rows(cohort, cores)]
     table = table_of(STATISTICS, rows)
     for side in ("first", "second"):
         table |= {f"{side}.{path}": values for path, values in swept_columns(study, table[side].tolist()).items()}
     return table
+
+
+def transfer_table(study: StudySource, *, workers: int | None = None) -> Table:
+    """A row for each champion on each of the study's tests."""
+    from evolution.analysis.exhibits.transfer import HEADER, transfer_rows
+
+    study = opened(study)
+    with Workers(workers) as cores:
+        rows = [row for cohort in _cohorts(study, None) for row in transfer_rows(cohort, cores)]
+    table = table_of(HEADER, rows)
+    return table | swept_columns(study, table["treatment"].tolist())
+
+
+def _cohorts(study: Study, test: str | None) -> list["Cohort"]:
+    from evolution.analysis.catalogue import cohorts_of  # SciPy and Matplotlib take a second to import
+
+    cohorts = cohorts_of(study)
+    if test in (None, USUAL):
+        return cohorts
+    if found := [cohort.under(each) for cohort in cohorts for each in cohort.tests if each.name == test]:
+        return found
+    names = ", ".join(f'"{name}"' for name in {USUAL: 0} | {each.name: 0 for c in cohorts for each in c.tests})
+    raise UserError(f'{study.path} has no test "{test}". It has {names}.')
 
 
 def population(study: StudySource, run: RunInfo | int) -> latest.Population:

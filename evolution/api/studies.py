@@ -8,8 +8,9 @@ from warnings import warn
 from evolution.api.tables import StudySource, opened
 from evolution.studies.branching import choose_runs, proposed_branch
 from evolution.studies.copying import save_copy
-from evolution.studies.creating import Shard
+from evolution.studies.creating import Shard, change_tests
 from evolution.studies.design.design import Design
+from evolution.studies.design.named_tests import NamedTest, parse_tests, read_tests
 from evolution.studies.divergence import divergence_notes
 from evolution.studies.export import export_study
 from evolution.studies.hosts.progress import Progress
@@ -114,4 +115,16 @@ def _checked(path: str | Path, progress: Progress) -> Study:
         raise UserError(f'{path}: {len(failed)} of its runs failed. "{failed[0].name}": {failed[0].error}')
     for note in divergence_notes(study := Study(path), progress.runs).values():
         warn(note, RuntimeWarning, stacklevel=3)
+    return study
+
+
+def add_tests(study: StudySource, tests: Sequence[NamedTest | Mapping[str, Any]] | str | Path) -> Study:
+    """Tables as in a design, or a TOML file of them. One with the name of an existing test takes its place."""
+    added = read_tests(Path(tests)) if isinstance(tests, str | Path) else parse_tests(tests, "tests")
+    change_tests(study := opened(study), added)
+    return study
+
+
+def remove_tests(study: StudySource, *names: str) -> Study:
+    change_tests(study := opened(study), removed=names)
     return study

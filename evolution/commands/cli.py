@@ -34,6 +34,7 @@ for command in (
     files.copy,
     files.export,
     reporting.report,
+    reporting.tests,
     evaluating.evaluate,
     evaluating.convert,
 ):

@@ -7,7 +7,16 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from evolution.commands.display import counted, progress_display, say
-from evolution.commands.options import Cores, Overwrite, Plugins, load_plugins, read_assignments, read_pair, read_value
+from evolution.commands.options import (
+    Cores,
+    ObstacleOption,
+    Overwrite,
+    Plugins,
+    load_plugins,
+    read_assignments,
+    read_pair,
+    read_value,
+)
 from evolution.papers.options import Body, Thrusters, Walls
 from sim.errors import UserError
 
@@ -21,6 +30,7 @@ def evaluate(
     controllers: Annotated[list[str], Argument(metavar="CONTROLLERS", help=SOURCES)],
     engine: Annotated[str | None, Option(metavar="NAME", help="The default is the controller's.")] = None,
     body: Body = None,
+    obstacle: ObstacleOption = None,
     walls: Walls = None,
     jitter: Annotated[int, Option(metavar="N", help="Repeat each case from N slightly moved starts.")] = 0,
     seed: Annotated[int, Option(metavar="N", help="Draws those starts.")] = 0,
@@ -39,6 +49,9 @@ def evaluate(
     assignments: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting of the task. Repeatable.")
     ] = None,
+    objective: Annotated[
+        str | None, Option(metavar="FORMULA", help="Add a column for this formula over the measures.")
+    ] = None,
     task: TaskOption = None,
     workers: Cores = None,
     plugins: Plugins = None,
@@ -53,6 +66,8 @@ def evaluate(
     trial = trial_of(
         engine=engine,
         body=body,
+        obstacle=obstacle,
+        objective=objective,
         settings=read_assignments(assignments),
         walls=None if walls is None else read_walls(walls),
         jitter=jitter,

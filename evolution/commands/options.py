@@ -24,6 +24,9 @@ Cores = Annotated[
     int | None, Option("--workers", metavar="N", min=1, max=1024, help="How many cores to use. The default is all.")
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
+ObstacleOption = Annotated[
+    str | None, Option("--obstacle", metavar="NAME", help="wall, two-walls, platform, stairs, slope, trench or none.")
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is already at --out.")]
 Plugins = Annotated[
     list[str] | None,

@@ -87,6 +87,8 @@ def _default(field: FieldInfo) -> str:
 
 
 def _allowed(field: FieldInfo) -> str:
+    if get_origin(field.annotation) is tuple and get_origin(item := get_args(field.annotation)[0]) is Literal:
+        return "any of " + ", ".join(f"`{choice}`" for choice in get_args(item))
     if (inner := _model_in(field)) and issubclass(inner, Part):
         return ", ".join(f"`{kind}`" for kind in inner.members())
     if get_origin(field.annotation) is Literal:

@@ -1,12 +1,21 @@
-"""The command that analyses a study."""
+"""The commands that analyse a study."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from evolution.commands.display import progress_display, say
-from evolution.commands.options import Cores, Overwrite, Plugins, StudyPath, load_plugins
+from evolution.commands.options import (
+    Cores,
+    ObstacleOption,
+    Overwrite,
+    Plugins,
+    StudyPath,
+    load_plugins,
+    read_assignments,
+)
 
 
 def report(
@@ -31,3 +40,50 @@ def report(
     with progress_display() as show, Workers(workers, lambda share: show("Analysing", share, "")) as cores:
         page = write_report(opened, out, Options(reference, smooth), cores, overwrite)
     say(f"Saved {page}.")
+
+
+def tests(
+    study: StudyPath,
+    file: Annotated[Path | None, Argument(metavar="TESTS", help="A TOML file of [[tests]] to add.")] = None,
+    name: Annotated[str | None, Option(metavar="TEXT", help="What to call the test that the options describe.")] = None,
+    obstacle: ObstacleOption = None,
+    knob: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="Set a knob, or draw it from LOW:HIGH. Repeatable.")
+    ] = None,
+    assignments: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting of the task. Repeatable.")
+    ] = None,
+    remove: Annotated[list[str] | None, Option(metavar="NAME", help="Remove a test. Repeatable.")] = None,
+    workers: Cores = None,
+    plugins: Plugins = None,
+) -> None:
+    """Add tests to a study, and print a CSV row for each champion on each of its tests."""
+    from evolution.analysis.catalogue import cohorts_of
+    from evolution.analysis.exhibits.transfer import HEADER, transfer_rows
+    from evolution.studies.creating import change_tests
+    from evolution.studies.design.named_tests import NamedTest, read_tests
+    from evolution.studies.export import write_csv
+    from evolution.studies.study import Study
+    from sim.parsing import parse
+    from sim.workers import Workers, in_turn
+
+    load_plugins(plugins)
+    opened, added = Study(study), read_tests(file) if file else []
+    given = {
+        "name": name,
+        "obstacle": obstacle,
+        "task": read_assignments(assignments),
+        "conditions": [_condition(*each) for each in read_assignments(knob, "--knob").items()],
+    }
+    if table := {key: value for key, value in given.items() if value}:
+        added.append(parse(NamedTest, table, "The test"))
+    if added or remove:
+        change_tests(opened, added, remove or ())
+    with progress_display() as show, Workers(workers, lambda share: show("Testing", share, "")) as cores:
+        rows = [row for cohort, portion in in_turn(cohorts_of(opened), cores) for row in transfer_rows(cohort, portion)]
+    write_csv(sys.stdout, HEADER, rows)
+
+
+def _condition(knob: str, value: object) -> dict[str, object]:
+    low, _, high = str(value).partition(":")
+    return {"knob": knob, "low": low, "high": high or low}

@@ -52,6 +52,8 @@ def run(
     index, of = read_pair(shard, "/", "--shard", "2/8")
     share = parse(Shard, {"index": index, "of": of}, "--shard")
     chosen = read_design(design, assignments, generations=generations, replicates=replicates, seed=seed)
+    for notice in dict.fromkeys(filter(None, (variant.treatment.task.notice for variant in chosen.variants()))):
+        say(notice)
     with _reporting(out) as report:
         run_design(chosen, out, workers, scheduler, report, share, overwrite)
 

@@ -9,12 +9,14 @@ from sim.errors import UserError
 THRUSTERS = ("left", "main", "right")
 
 
-def trial_of(walls: Sequence[float] | None = None, body: str | None = None, **fields: Any) -> Trial:
+def trial_of(
+    walls: Sequence[float] | None = None, body: str | None = None, obstacle: str | None = None, **fields: Any
+) -> Trial:
     """`walls` are heights in metres, and `body` is a variant of the quadruped's. The rest are `Trial`'s fields."""
     if walls is not None:
         fields["along"] = "wall_height", walls
-    if body:
-        fields["settings"] = {**fields.get("settings", {}), "body.variant": body}
+    named = {path: value for path, value in (("body.variant", body), ("obstacle", obstacle)) if value}
+    fields["settings"] = {**fields.get("settings", {}), **named}
     return Trial(**fields, spelling={"wall_height": "walls", "body.variant": "body"})
 
 

@@ -1,10 +1,15 @@
 """Scores can be ranked only if they come from one test, so a study's treatments of one task share theirs."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from evolution.runs.treatment import Treatment
+from evolution.studies.design.named_tests import NamedTest
+from evolution.studies.design.setting_paths import plain
 from sim.pluggable import Absent
 from sim.task import Task
+
+MOST_WORLDS = 12  # more than these are a sweep, and not a set of tests
 
 
 def common_tests(tasks: Mapping[str, Task]) -> dict[str, Task]:
@@ -25,6 +30,22 @@ def common_tests(tasks: Mapping[str, Task]) -> dict[str, Task]:
     }
     tested = {task: task.quickest().tested_as(usual.get(task.label, task)) for task in set(tasks.values())}
     return {name: tested[task] for name, task in tasks.items()}
+
+
+def training_worlds(treatments: Sequence[Treatment]) -> list[NamedTest]:
+    """A test for each world and set of conditions that these treatments of one task train in, if they have several."""
+    worlds = [plain(treatment.task.test_settings) for treatment in treatments]
+    varied = [key for key in worlds[0] if any(world.get(key) != worlds[0][key] for world in worlds)]
+    tests: dict[str, NamedTest] = {}
+    for treatment, world in zip(treatments, worlds, strict=True):
+        test = NamedTest(task={key: world[key] for key in varied if key in world}, conditions=treatment.conditions)
+        if test not in tests.values():
+            name = test.describe()[:90] or "no conditions"
+            name += f" ({len(tests) + 1})" * (name in tests)
+            tests[name] = test
+    if not 1 < len(tests) <= MOST_WORLDS:
+        return []
+    return [test.replace(name=name) for name, test in tests.items()]
 
 
 def _departures(task: Task) -> int:

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -13,6 +13,7 @@ from pydantic import Field, model_validator
 from evolution.files import staged
 from evolution.runs.treatment import MAX_GENERATIONS
 from evolution.studies.design.design import MAX_RUNS, Design
+from evolution.studies.design.named_tests import NamedTest, check_tests
 from evolution.studies.design.setting_paths import plain
 from evolution.studies.environment import check_can_continue, check_same_physics, check_same_plugins
 from evolution.studies.store.database import check_integrity, first_transaction, writing
@@ -99,6 +100,25 @@ def extend_study(
                 write_run(db, run)
             for new in added:
                 add_run(db, *new)
+
+
+def change_tests(study: Study, added: Sequence[NamedTest] = (), removed: Sequence[str] = ()) -> None:
+    """A test with the name of an existing one takes its place."""
+    check_tests(added, ())
+    tests = {test.name: test for test in study.tests()}
+    for name in removed:
+        if tests.pop(name, None) is None:
+            raise UserError(f'{study.path} has no test "{name}".')
+    set_tests(study, list((tests | {test.name: test for test in added}).values()))
+
+
+def set_tests(study: Study, tests: Sequence[NamedTest]) -> None:
+    """In place of those that it has. Nothing is scored until results are asked for."""
+    check_tests(tests, map(study.test_task, study.treatment_names()))
+    with sole_writer(study.path):
+        check_integrity(study.path)
+        with writing(study.path) as db:
+            write_about(db, "tests", {"tests": plain(tests)})
 
 
 def _has_reached_target(study: Study, run: RunInfo) -> bool:

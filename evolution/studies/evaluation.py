@@ -10,7 +10,10 @@ from typing import Any, Literal
 import numpy as np
 
 import resources
-from evolution.studies.design.setting_paths import describe, find, put
+from evolution.formulas import FormulaError
+from evolution.objectives import objective_of
+from evolution.studies.design.named_tests import with_settings
+from evolution.studies.design.setting_paths import describe
 from evolution.studies.store.database import is_study
 from evolution.studies.study import Study
 from sim.cases import Case, Change
@@ -70,6 +73,7 @@ class Trial:
     cases: Literal["validation", "test"] | None = None  # those that chose the champion, or those of its test score
     knobs: dict[str, float] = field(default_factory=dict)  # set from the start of every case
     perturbation: Case | None = None  # the one case; or, if others are chosen, changes to each of them
+    objective: str | None = None  # formulas, each of which gets a column
     spelling: Mapping[str, str] = field(default_factory=dict)  # the options that a knob or a setting was given as
 
     def task_of(self, controller: Controller) -> Task:
@@ -113,19 +117,12 @@ class Trial:
         return task, Task.model_validate(task.kind).graded_cases()
 
     def _configured(self, task: Task) -> Task:
-        table: dict[str, Any] = task.model_dump() | ({"engine": self.engine} if self.engine else {})
+        own: dict[str, Any] = {"engine": self.engine} if self.engine else {}
         if self.jitter:
             _require(task, "jitter", bool(task.jitter_settings))
             usual = type(task).model_fields  # so that it means the same for every controller
-            table |= {name: usual[name].default for name in task.jitter_settings}
-        for key, value in self.settings.items():
-            path = find(table, key.removeprefix("task."))
-            _require(task, self.spelling.get(key, key), path is not None)
-            put(table, str(path), value)
-        new = parse(Task, table, f"The {task.kind} task")
-        if (len(new.sensors), len(new.actuators)) != (len(task.sensors), len(task.actuators)):
-            raise UserError("Those settings would give the controller other sensors or motors than it was made for.")
-        return new
+            own |= {name: usual[name].default for name in task.jitter_settings}
+        return with_settings(task, {**own, **self.settings}, self.spelling)
 
     def _jittered(self, cases: list[Case]) -> list[Case]:
         if not 0 <= self.jitter <= (most := MAX_CASES // len(cases)):
@@ -166,14 +163,15 @@ class Evaluation:
             task.require_engine()
         cases = (case for _, cases in self._plans.values() for case in cases)
         self._knobs = list(dict.fromkeys(knob for case in cases for knob in case.at_start()))
-        self._extras = list(dict.fromkeys(name for task in self.tasks for name in task.extras))
-        self.header = ["controller", "case", "fitness", "outcome", "steps", *self._extras, "seed", *self._knobs]
+        names = (name for task in self.tasks for name in self._columns(task, Scores.pending(0, task.extras)))
+        self._results = list(dict.fromkeys(names))
+        self.header = ["controller", "case", *self._results, "seed", *self._knobs]
         self.case_counts = [len(self._plans[each.task][1]) for each in controllers]
         self.episodes = sum(self.case_counts)
 
     def notes(self) -> list[str]:
-        """Where a controller's own world makes its episodes other than the stock ones."""
-        notes = []
+        """The tasks' notices, and where a controller's own world makes its episodes other than the stock ones."""
+        notes = [task.notice for task in self.tasks if task.notice]
         trial = self._trial
         for own, (task, _) in self._plans.items():
             if own.stock() and not (trial.cases or trial.along or (trial.perturbation and trial.seeds is None)):
@@ -200,11 +198,22 @@ class Evaluation:
                     yield from self._rows(task, batch, cases, scores)
 
     def _rows(self, task: Task, batch: list[Controller], cases: list[Case], scores: Scores) -> Iterator[list[Any]]:
-        absent = np.full(scores.fitness.shape, np.nan)
-        arrays = (scores.fitness, scores.outcome, scores.steps, *(scores.extras.get(n, absent) for n in self._extras))
+        columns = self._columns(task, scores)
+        arrays = [columns.get(name, np.full(scores.fitness.shape, np.nan)) for name in self._results]
         labels = [describe_case(case) for case in cases]
         starts = [[case.seed, *(case.at_start().get(knob, np.nan) for knob in self._knobs)] for case in cases]
         for index, controller in enumerate(batch):
             results = zip(*(array[index].tolist() for array in arrays), strict=True)
-            for label, start, (fitness, outcome, *rest) in zip(labels, starts, results, strict=True):
-                yield [controller.name, label, fitness, task.outcomes[outcome].name, *rest, *start]
+            for label, start, result in zip(labels, starts, results, strict=True):
+                yield [controller.name, label, *result, *start]
+
+    def _columns(self, task: Task, scores: Scores) -> dict[str, np.ndarray]:
+        verdicts = task.verdicts(scores)
+        columns = {"fitness": scores.fitness, "outcome": verdicts["outcome"], "steps": scores.steps, **scores.extras}
+        columns |= {"success": task.measured(scores, "success").astype(int), **verdicts}
+        if self._trial.objective is not None:
+            try:
+                columns |= objective_of(self._trial.objective, task).columns(scores)
+            except FormulaError as error:
+                raise UserError(f"objective: {error}") from None
+        return columns

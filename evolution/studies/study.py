@@ -11,6 +11,7 @@ import numpy as np
 from evolution.runs.treatment import Treatment
 from evolution.studies.common_test import common_tests
 from evolution.studies.design.design import Design
+from evolution.studies.design.named_tests import NamedTest, parse_tests
 from evolution.studies.store import columns
 from evolution.studies.store.columns import Columns
 from evolution.studies.store.database import Damaged, reporting_damage, unpack
@@ -60,6 +61,10 @@ class Study:
         """The design's seed and replicates, without its treatments."""
         own = {key: self._design[key] for key in ("seed", "replicates") if key in self._design}
         return parse(Design, own, str(self.path))
+
+    def tests(self) -> list[NamedTest]:
+        """The design's further tests, until any are added or removed."""
+        return parse_tests((self.about("tests") or self._design).get("tests", []), str(self.path))
 
     def about(self, key: str) -> dict[str, Any]:
         rows = self._rows("SELECT value FROM about WHERE key = ?", key)

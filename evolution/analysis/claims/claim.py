@@ -60,5 +60,6 @@ class Paper:
     claims: Sequence[Claim]
 
     def cast(self, cohort: Cohort) -> dict[str, str]:
-        """The first of the study's treatments that fits each role."""
-        return {self.role_of(cohort.study.treatment(name)): name for name in reversed(cohort.names)}
+        """The first of the study's treatments that fits each role. None does that asks a question of its own."""
+        treatments = map(cohort.study.treatment, reversed(cohort.names))
+        return {self.role_of(each): each.name for each in treatments if each.scoring().is_own and not each.conditions}

@@ -25,7 +25,7 @@ SPREAD = "A dot is a replicate, a line is the median, and a box is the middle ha
 
 
 def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
-    yield Exhibit("champions", "Champions by treatment", partial(_champions, cohort))
+    yield Exhibit("champions", "Champions by treatment", partial(by_treatment, cohort))
     yield Exhibit("outcomes", "Outcomes", partial(_outcomes, cohort))
     swept = [_completed(cohort, family) for family in cohort.families if family.setting and len(family.members) > 1]
     grids = {(family.setting, repr(list(family.members.values()))): family for family in swept}
@@ -60,9 +60,9 @@ def _covering(grid: Family, families: list[Family]) -> list[Family]:
     return [family for family in cut if len(family.members) == len(values)]
 
 
-def _champions(cohort: Cohort, workers: Workers) -> Content:
+def by_treatment(cohort: Cohort, workers: Workers) -> Content:
     scores, task = cohort.scores(workers), cohort.task
-    means = {name: each.fitness.mean(axis=1) for name, each in scores.items()}
+    means = cohort.means_of(scores)
     rates = {name: 100 * task.succeeded(each.outcome).mean(axis=1) for name, each in scores.items()}
     labels = marks.score_label(cohort), f"{task.success_label} (%)"
 
@@ -110,12 +110,14 @@ def _outcomes(cohort: Cohort, workers: Workers) -> Content:
         marks.name_rows(axes, cohort.names)
         axes.set(xlim=(0, 100), xlabel="Test episodes (%)")
         keys = [Patch(color=colours[seen], label=names[seen]) for seen in np.flatnonzero(shares.any(axis=0))]
-        canvas.figure.legend(handles=keys, loc="outside upper center", ncols=len(keys), handlelength=1, columnspacing=1)
+        canvas.figure.legend(
+            handles=keys, loc="outside upper center", ncols=min(4, len(keys)), handlelength=1, columnspacing=1
+        )
 
     rows = [(name, *row) for name, row in zip(cohort.names, shares.tolist(), strict=True)]
     table = Table("shares", "Test episodes (%)", ("Treatment", *map(str.capitalize, names)), rows)
     caption = "How the champions' test episodes ended, over all of a treatment's replicates."
-    return Content(caption, (table,), draw, marks.list_height(cohort) + 0.3)
+    return Content(caption, (table,), draw, marks.list_height(cohort) + 0.45)
 
 
 def _sweep(cohort: Cohort, families: list[Family], label: str, workers: Workers) -> Content:

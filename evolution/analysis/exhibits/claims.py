@@ -17,8 +17,14 @@ HEADER = ("Claim", "Verdict", "Test", "Estimate", "95% from", "95% to", "g", "Ho
 
 def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
     paper = getattr(paper_module(cohort.task, "claims"), "PAPER", None)
-    if paper and len(cohort.names) > 1 and not cohort.unfinished and _testable(paper, cohort):
+    if paper and len(cohort.names) > 1 and not cohort.unfinished and _is_the_papers(paper, cohort):
         yield Exhibit("claims", "The paper's claims", partial(_claims, paper, cohort))
+
+
+def _is_the_papers(paper: Paper, cohort: Cohort) -> bool:
+    """The test must be in a world that one of the paper's treatments trained in."""
+    cast = [name for role, name in paper.cast(cohort).items() if role]
+    return bool(set(cast) - set(cohort.trained_otherwise)) and bool(_testable(paper, cohort))
 
 
 def _testable(paper: Paper, cohort: Cohort) -> list[Claim]:

@@ -25,7 +25,7 @@ HEADER = (
 
 def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
     if len(cohort.names) > 1:
-        yield Exhibit("statistics", "Statistics", partial(_statistics, cohort))
+        yield Exhibit("statistics", "Statistics", partial(statistics, cohort))
 
 
 def verdict(found: Comparison, tests: int) -> str:
@@ -52,7 +52,7 @@ def comparison_rows(cohort: Cohort, workers: Workers) -> list[tuple[Cell, ...]]:
     ]
 
 
-def _statistics(cohort: Cohort, workers: Workers) -> Content:
+def statistics(cohort: Cohort, workers: Workers) -> Content:
     rows = comparison_rows(cohort, workers)
     tests = sum(row[2] != UNTESTED for row in rows)
     if not tests:

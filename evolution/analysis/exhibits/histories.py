@@ -13,7 +13,7 @@ from evolution.analysis.cohort import Cohort
 from evolution.analysis.content import Cell, Content, Exhibit, Options, Table, with_unit
 from evolution.analysis.exhibits import marks
 from evolution.files import file_stem
-from evolution.metrics import METRICS, describe_metric
+from evolution.metrics import METRICS, MetricInfo, describe_metric
 from evolution.studies.store.rows import RunInfo
 from evolution.studies.study import Study
 from sim.pluggable import Absent
@@ -43,11 +43,20 @@ def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
 def curves(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
     recorded = dict.fromkeys(name for runs in cohort.runs.values() for name in cohort.study.metric_names(runs[0]))
     asked_for = [name for name in recorded if name not in (*METRICS, "seconds") and not name.startswith("mean_")]
+    asked_for += ["task_fitness"] * ("task_fitness" in recorded)
     for index, metric in enumerate((*SHOWN, *asked_for)):
         if metric != "tiebreaks" or "selection_depth" in recorded:
             key = file_stem(metric).replace("_", "-") + f"-{index}" * (metric in asked_for)
-            title = f"{describe_metric(metric, cohort.task).label} over time"
+            title = f"{_described(cohort, metric).label} over time"
             yield Exhibit(key, title, partial(_over_time, cohort, metric, options.smooth))
+
+
+def _described(cohort: Cohort, metric: str) -> MetricInfo:
+    if not cohort.objectives_differ:
+        return describe_metric(metric, cohort.task, cohort.objective)
+    if metric.startswith("objective_"):
+        return MetricInfo(metric.replace("_", " ").capitalize())
+    return describe_metric(metric, cohort.task, "each treatment's own")
 
 
 def history(study: Study, runs: list[RunInfo], metric: str, x: str, smooth: bool) -> History:
@@ -69,7 +78,7 @@ def history(study: Study, runs: list[RunInfo], metric: str, x: str, smooth: bool
 
 
 def _over_time(cohort: Cohort, metric: str, smooth: bool, workers: Workers) -> Content:
-    study, info = cohort.study, describe_metric(metric, cohort.task)
+    study, info = cohort.study, _described(cohort, metric)
     x = "episodes" if any(study.settings(name).get("episodes") for name in cohort.names) else "generation"
     needs = "selection_depth" if metric == "tiebreaks" else metric  # other selections record no ties
     names = [name for name in cohort.names if needs in study.metric_names(cohort.runs[name][0])]

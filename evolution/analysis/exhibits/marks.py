@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 from evolution.analysis.canvas import Canvas, Target, short
 from evolution.analysis.cohort import Cohort, Entrant
 from evolution.analysis.content import readable, with_unit
+from evolution.objectives import OWN
 from evolution.studies.design.setting_paths import describe, plain
 from sim.cases import Case
 
@@ -19,7 +20,7 @@ MOST_NAMED = 3
 
 
 def score_label(cohort: Cohort, name: str = "Test score") -> str:
-    return with_unit(name, cohort.task.fitness_unit)
+    return with_unit(name, cohort.task.fitness_unit if cohort.objective == OWN else "objective")
 
 
 def list_height(cohort: Cohort) -> float:
@@ -30,9 +31,15 @@ def test_note(cohort: Cohort) -> str:
     """The sentences that say what a test score is."""
     note = (
         f"A test score is a champion's mean on {len(cohort.cases):,} cases that training and the choice of champions "
-        f"never met. {cohort.task.test_note}"
+        f"never met. {'' if cohort.test else cohort.task.test_note}"
     ).strip()
-    if others := cohort.trained_otherwise:
+    if cohort.objective != OWN:
+        note += f" Each episode is scored by the objective: {' + '.join(map(str.strip, cohort.objective.split(';')))}."
+    elif cohort.objectives_differ:
+        note += " The treatments have different objectives, so all are scored by the task's own fitness."
+    if cohort.test:
+        note += f" This test differs from the usual one in: {cohort.test.describe() or 'nothing'}."
+    elif others := cohort.trained_otherwise:
         who = ", ".join(f'"{name}"' for name in others) if len(others) <= MOST_NAMED else f"{len(others)} treatments"
         note += (
             f" Training was in another world, or by another fitness, for {who}. Every champion keeps its own robot, "
@@ -98,7 +105,7 @@ def spread(
     axes.plot(*((sides, [median] * 2) if upright else ([median] * 2, sides)), color=colour, linewidth=1.6)
     across = place + (np.linspace(-0.3, 0.3, len(values)) if len(values) > 1 else np.zeros(1)) * width
     x, y = (across, values) if upright else (values, across)
-    dots(canvas, axes, cohort, name, x, y, targets(cohort.entrants[name], values, case))
+    dots(canvas, axes, cohort, name, x, y, targets(cohort.entrants[name], values, case or cohort.showcase))
 
 
 def spread_rows(canvas: Canvas, axes: Axes, cohort: Cohort, values: Mapping[str, np.ndarray], label: str) -> None:

@@ -11,7 +11,6 @@ from evolution.analysis.content import Cell, Content, Exhibit, Options, Table, r
 from evolution.analysis.exhibits import marks
 from evolution.analysis.papers import paper_module
 from sim.pluggable import Absent
-from sim.results import Scores
 from sim.workers import Workers, in_turn
 
 TEST, EXACT, PAPERS = "Test score", "Exact starts", "Paper's score"
@@ -21,27 +20,29 @@ def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
     unreadable = any(isinstance(cohort.study.treatment(name).algorithm, Absent) for name in cohort.names)
     if paper_module(cohort.task, "claims") and not unreadable:  # a finalist comes from its algorithm's state
         title = "Paper's score and reference engine" if options.reference else "The paper's own score"
-        yield Exhibit("yardsticks", title, partial(_beside_test_score, cohort, options.reference))
+        yield Exhibit("yardsticks", title, partial(_beside_test_score, cohort, options.reference, True))
+    elif options.reference and cohort.task.engine != cohort.task.reference_engine:
+        yield Exhibit("yardsticks", "Reference engine", partial(_beside_test_score, cohort, True, False))
 
 
-def _beside_test_score(cohort: Cohort, reference: bool, workers: Workers) -> Content:
-    exact, engine = cohort.task.graded_cases(), cohort.task.reference_engine
+def _beside_test_score(cohort: Cohort, reference: bool, paper: bool, workers: Workers) -> Content:
+    exact, engine = cohort.task.graded_cases() if paper else [], cohort.task.reference_engine
     if reference:
         cohort.task.replace(engine=engine).require_engine()
     portions = (portion for _, portion in in_turn(range(1 + 2 * bool(exact) + reference), workers))
     columns = {TEST: cohort.means(next(portions))}
     caption = [marks.test_note(cohort)]
     if reference:
-        columns[f"On {engine}"] = _means(cohort.scores(next(portions), engine=engine))
+        columns[f"On {engine}"] = cohort.means_of(cohort.scores(next(portions), engine=engine))
         caption.append(ranking(columns[TEST], columns[f"On {engine}"], engine))
     if exact:
-        columns[EXACT] = _means(cohort.scores(next(portions), exact))
-        columns[PAPERS] = _means(cohort.finalist_scores(next(portions)))
+        columns[EXACT] = cohort.means_of(cohort.scores(next(portions), exact))
+        columns[PAPERS] = cohort.means_of(cohort.finalist_scores(next(portions)))
         caption.append(
             f"Exact starts scores the same champion on the {len(exact):,} training cases. The paper's score is that of "
             "the last population's best on those cases, which is partly luck."
         )
-    else:
+    elif paper:
         columns[PAPERS] = {name: cohort.last(name, "best_fitness") for name in cohort.names}
         caption.append("The paper's score is the last generation's best training fitness, by the run's own measure.")
 
@@ -61,10 +62,6 @@ def _beside_test_score(cohort: Cohort, reference: bool, workers: Workers) -> Con
         Table("replicates", "", ("Treatment", "Replicate", *columns), each),
     )
     return Content(" ".join(filter(None, caption)), tables, draw, marks.list_height(cohort))
-
-
-def _means(scores: dict[str, Scores]) -> dict[str, np.ndarray]:
-    return {name: each.fitness.mean(axis=1) for name, each in scores.items()}
 
 
 def ranking(own: dict[str, np.ndarray], reference: dict[str, np.ndarray], engine: str) -> str:

@@ -33,7 +33,7 @@ def role_of(treatment: Treatment) -> str:
     task, algorithm, cases = treatment.task, treatment.algorithm, treatment.cases
     if not (isinstance(task, WallTask) and task.goal == "wall" and task.walls >= BANDS):
         return ""
-    if not isinstance(algorithm, Genetic):
+    if task.obstacles != ("wall",) or not isinstance(algorithm, Genetic):
         return ""
     if type(algorithm.selection) is FuzzyLexicase and type(cases) is RandomCases:
         return lexicase(algorithm.selection.fuzz, cases.count)

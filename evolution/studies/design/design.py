@@ -19,6 +19,7 @@ from evolution.files import parse_document, read_document, read_text, write_text
 from evolution.runs.treatment import MAX_NAME, Treatment
 from evolution.studies.design import setting_paths as paths
 from evolution.studies.design.changing import changed, changed_where_possible
+from evolution.studies.design.named_tests import MAX_TESTS, NamedTest, check_tests
 from evolution.studies.design.naming import common_stem, renamed
 from evolution.studies.design.sweeps import Sweep
 from sim.errors import UserError
@@ -49,6 +50,7 @@ class Design(Settings):
     seed: int = setting(1, ge=0, lt=2**63, source=EVOYARD, help="The same seed gives the same study.")
     treatments: tuple[Treatment, ...] = Field(default_factory=lambda: (Treatment(),), min_length=1)
     sweeps: tuple[Sweep, ...] = Field((), max_length=MAX_SWEEPS)
+    tests: tuple[NamedTest, ...] = Field((), max_length=MAX_TESTS)
 
     @model_validator(mode="after")
     def _can_run(self) -> Self:
@@ -62,10 +64,11 @@ class Design(Settings):
         if self.run_count > MAX_RUNS:
             raise ValueError(f"there are {self.run_count:,} runs, but the limit is {MAX_RUNS:,}.")
         try:
-            swept = Counter(variant.treatment.name for variant in self.variants())
+            treatments = [variant.treatment for variant in self.variants()]
+            check_tests(self.tests, (treatment.task for treatment in treatments))
         except UserError as error:
             raise ValueError(str(error)) from None
-        for name, count in (Counter(names) | swept).items():
+        for name, count in (Counter(names) | Counter(treatment.name for treatment in treatments)).items():
             if count > 1:
                 raise ValueError(f'{count} treatments are named "{name}". Give each its own name, or swept value.')
         return self
@@ -143,7 +146,7 @@ class Design(Settings):
     @classmethod
     def from_table(cls, table: Any, where: str) -> Self:
         """Treatments are read first, so that a message can name the one at fault."""
-        for key in ("treatments", "sweeps"):
+        for key in ("treatments", "sweeps", "tests"):
             if isinstance(table, dict) and isinstance(table.get(key), dict):
                 raise UserError(f"{where}: {key} is a list. Write [[{key}]], in double brackets, above each.")
         if isinstance(table, dict) and isinstance(listed := table.get("treatments"), list):
