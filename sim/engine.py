@@ -54,7 +54,7 @@ class Engine:
             first: workers.processes.submit(portable(self.run, episodes.only(slice(first, first + size)), None, ()))
             for first in range(0, len(episodes), size)
         }
-        episodes.so_far = so_far = partial(self._finished, len(episodes), size, jobs)
+        episodes.so_far = so_far = partial(self._finished, len(episodes), episodes.sensors, size, jobs)
         try:
             workers.gather(list(jobs.values()), lambda: sum(job.done() for job in jobs.values()) / len(jobs))
         finally:
@@ -75,8 +75,8 @@ class Engine:
         if not self.compiled():
             self.prepare(workers)
 
-    def _finished(self, count: int, size: int, jobs: dict[int, Future[Scores]]) -> Scores:
-        scores = Scores.pending(count, self.task.extras)
+    def _finished(self, count: int, sensors: int, size: int, jobs: dict[int, Future[Scores]]) -> Scores:
+        scores = Scores.pending(count, self.task.extras, sensors)
         for first, job in jobs.items():
             if job.done() and not job.cancelled() and not job.exception():
                 scores[first : first + size] = job.result()

@@ -23,16 +23,17 @@ class Episodes:
     case_lists: Sequence[Sequence[Case]]  # kept apart, so that `PreparedCases` keep their starts
     genome: Indices  # of each episode
     case: Indices  # of each episode, counted through the lists
+    sensors: int = 0  # how many the task has, if `Scores.sensed` is wanted
     so_far: Callable[[], Scores] | None = None  # set while an engine runs them; any thread may call it
 
     @classmethod
-    def grid(cls, network: Network, genomes: Genomes, cases: Sequence[Case]) -> Self:
+    def grid(cls, network: Network, genomes: Genomes, cases: Sequence[Case], sensors: int = 0) -> Self:
         """Every genome on every case, genome by genome."""
-        return cls(network, genomes, [cases], *_grid(len(genomes), len(cases)))
+        return cls(network, genomes, [cases], *_grid(len(genomes), len(cases)), sensors)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        """One after another. They have the same network."""
+        """One after another. They have the same network and `sensors`."""
         if len(parts) == 1:
             return parts[0]
         genome, case, genomes, cases = [], [], 0, 0
@@ -42,7 +43,7 @@ class Episodes:
             genomes, cases = genomes + len(part.genomes), cases + part.case_count
         every = [each for part in parts for each in part.genomes]
         lists = [each for part in parts for each in part.case_lists]
-        return cls(parts[0].network, every, lists, np.concatenate(genome), np.concatenate(case))
+        return cls(parts[0].network, every, lists, np.concatenate(genome), np.concatenate(case), parts[0].sensors)
 
     def __len__(self) -> int:
         return len(self.genome)
@@ -59,8 +60,8 @@ class Episodes:
         """Some of them, with just the genomes and cases that those need."""
         genomes, genome = np.unique(self.genome[chosen], return_inverse=True)
         cases, case = np.unique(self.case[chosen], return_inverse=True)
-        every = self.cases
-        return Episodes(self.network, [self.genomes[i] for i in genomes], [[every[i] for i in cases]], genome, case)
+        every, kept = self.cases, [self.genomes[i] for i in genomes]
+        return Episodes(self.network, kept, [[every[i] for i in cases]], genome, case, self.sensors)
 
 
 @lru_cache(maxsize=16)

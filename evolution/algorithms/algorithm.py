@@ -41,6 +41,7 @@ class Algorithm(Pluggable, Part):
 
     evolves: ClassVar[type[Network]] = Layered
     generational: ClassVar[bool] = False  # a step scores one batch, and leaves those genomes as the population
+    normalises: ClassVar[bool] = False  # whether its sensors are normalised, unless the encoding says otherwise
     state_type: ClassVar[type[State]] = State
     unshared = ("crossover", "elites", "learning_rate", "mutation_rate")
 

@@ -1,12 +1,15 @@
 """How the genes that an algorithm changes become a network's weights."""
 
 from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import field_validator
 
-from evolution.algorithms.algorithm import Shape
+from evolution.algorithms.algorithm import Algorithm, Shape
 from evolution.algorithms.moment import Indices
+from evolution.algorithms.normalising import SensorMoments
 from sim.networks.shapes import Genomes, Layered, Weights
 from sim.settings import EVOYARD, Settings, setting
 from sim.task import Task
@@ -29,12 +32,26 @@ class Encoding(Settings):
         label="Standardise genes",
         help="Genes weigh each sensor's departure from its usual value, so that changing a gain does not move a bias.",
     )
+    normalised: Literal["auto", "on", "off"] = setting(
+        "auto",
+        source=EVOYARD,
+        label="Normalise sensors",
+        help="Standardise by each sensor's mean and spread in all training so far. auto means only with ars.",
+    )
+
+    @field_validator("normalised", mode="before")
+    @classmethod
+    def _true_means_on(cls, value: Any) -> Any:
+        return ("off", "on")[value] if isinstance(value, bool) else value
+
+    def normalises(self, algorithm: Algorithm) -> bool:
+        return algorithm.normalises if self.normalised == "auto" else self.normalised == "on"
 
     def check(self, shape: Shape, task: Task) -> None:
-        if not (self.mirrored or self.standardised):
+        if not (self.mirrored or self.standardised or self.normalised == "on"):
             return
         if not isinstance(shape.network, Layered):
-            raise ValueError("a graph's encoding cannot be mirrored or standardised.")
+            raise ValueError("a graph's encoding cannot be mirrored, standardised or normalised.")
         stack = shape.network.stack(shape.inputs, shape.outputs)
         if self.mirrored and task.mirror is None:
             raise ValueError(f"the {task.kind} task has no mirror image, so its encoding cannot be mirrored.")
@@ -58,7 +75,8 @@ class Code:
     def __init__(self, encoding: Encoding, shape: Shape, task: Task, frozen: Frozen | None) -> None:
         self._shape = shape
         self._scales = np.array(task.sensor_scales, np.float32).T if encoding.standardised else None
-        self._plain = not (frozen or encoding.mirrored or encoding.standardised)
+        self._plain = not (frozen or encoding.mirrored)
+        self._mirror = _by_name(task.sensors, task.mirror or {}) if encoding.mirrored else None
         self.free = own = np.arange(shape.genes)
         if self._plain:
             return
@@ -71,12 +89,22 @@ class Code:
         self._source = self.free.searchsorted(np.minimum(own, twin)) * ~held
         self._sign = np.where(own <= twin, np.float32(1), sign) * ~held
 
+    def normalise(self, moments: SensorMoments) -> None:
+        """From now on, genes weigh sensors on these scales. A network with no biases cannot be centred."""
+        shape = self._shape
+        assert isinstance(shape.network, Layered)
+        if moments:
+            self._scales = moments.scales(shape.network.stack(shape.inputs, shape.outputs)[0].biases > 0, self._mirror)
+
     def weights(self, genomes: Genomes) -> Genomes:
-        if self._plain:
+        if self._plain and self._scales is None:
             return genomes
-        weights = np.asarray(genomes).take(self._source, axis=1)
-        weights *= self._sign
-        weights += self._fixed
+        if self._plain:
+            weights = np.array(genomes, np.float32)
+        else:
+            weights = np.asarray(genomes).take(self._source, axis=1)
+            weights *= self._sign
+            weights += self._fixed
         if self._scales is not None:
             (centres, spreads), (gains, biases) = self._scales, self._first_layer(weights)
             gains /= spreads[:, None, None]
@@ -85,7 +113,7 @@ class Code:
 
     def genes(self, weights: Genomes, as_drawn: bool = False) -> Genomes:
         """The inverse of `weights`. Numbers that were drawn at random are genes as they stand."""
-        if self._plain:
+        if self._plain and self._scales is None:
             return weights
         genes = np.array(weights, np.float32)
         if self._scales is not None and not as_drawn:

@@ -111,6 +111,8 @@ def branch(old: Treatment, new: Treatment, checkpoint: bytes) -> bytes:
         raise UserError(
             "A branch cannot freeze or free genes, or change their encoding. Start a new run from this one's champion."
         )
+    if run.normaliser and before.normaliser:
+        run.normaliser.restore(before.normaliser.saved())
     if not new.algorithm.continues(old.algorithm):
         ranked = before.favourites(old.algorithm.population)
         run.found([ranked[i % len(ranked)] for i in range(new.algorithm.founders)])

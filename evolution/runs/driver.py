@@ -25,6 +25,7 @@ class Request:
     genomes: Genomes
     cases: Sequence[Case]
     prefetch: Sequence[Prefetch] = ()  # as for `Workers.share`
+    sensing: bool = False  # whether `Scores.sensed` is wanted
     known: Scores | None = None  # flat. Only the episodes that are pending in it are run.
     running: tuple[Episodes, int] | None = None  # the list that its episodes are in, and where they start
 
@@ -33,7 +34,7 @@ class Request:
         return len(self.genomes) * len(self.cases)
 
     def episodes(self) -> Episodes:
-        every = Episodes.grid(self.network, self.genomes, self.cases)
+        every = Episodes.grid(self.network, self.genomes, self.cases, self.sensing and len(self.task.sensors))
         return every if self.known is None else every.only(self.known.steps < 0)
 
     def with_scores(self, scores: Scores, first: int) -> Scores:
@@ -66,7 +67,9 @@ def drive(askers: Sequence[Asker[T]], workers: Workers | None) -> list[T]:
             except StopIteration as ended:
                 results[index] = ended.value
             else:
-                alike.setdefault(len(askers) == 1 or (request.task, request.network), {})[index] = request
+                alike.setdefault(len(askers) == 1 or (request.task, request.network, request.sensing), {})[index] = (
+                    request
+                )
         answers = {}
         for requests in alike.values():
             answers.update(zip(requests, _answer(list(requests.values()), workers), strict=True))
@@ -91,4 +94,4 @@ def _answer(requests: list[Request], workers: Workers | None) -> list[Scores]:
 def _as_grid(request: Request) -> Scores:
     assert request.known
     shape = len(request.genomes), len(request.cases)
-    return request.known.map(lambda values: values.reshape(shape))
+    return request.known.map(lambda values: values.reshape(*shape, *values.shape[1:]))

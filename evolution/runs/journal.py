@@ -4,6 +4,7 @@ A run that goes on from that checkpoint asks for the same episodes in the same o
 """
 
 from collections import deque
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,9 +25,11 @@ class Journal:
         self._recalled: deque[Scores] = deque()
         if saved and (table := checkpoints.decode(saved)).pop("circumstances") == circumstances:
             sizes = table.pop("sizes")
+            sensed = [table.pop(f"sensed {place}", None) for place in range(len(sizes))]
             whole = Scores(table.pop("fitness"), table.pop("outcome"), table.pop("steps"), {})
             whole.extras.update({name.removeprefix("extra "): values for name, values in table.items()})
-            self._recalled.extend(whole[end - size : end] for size, end in zip(sizes, np.cumsum(sizes), strict=True))
+            for size, end, its in zip(sizes, np.cumsum(sizes), sensed, strict=True):
+                self._recalled.append(replace(whole[end - size : end], sensed=its))
 
     def begin_generation(self, episodes: int) -> None:
         self._generation = len(self._requests), episodes
@@ -54,5 +57,6 @@ class Journal:
             name: np.concatenate([getattr(part, name) for part in parts]) for name in ("fitness", "outcome", "steps")
         }
         table |= {f"extra {name}": np.concatenate([part.extras[name] for part in parts]) for name in parts[0].extras}
+        table |= {f"sensed {place}": part.sensed for place, part in enumerate(parts) if part.sensed is not None}
         sizes = [len(part.steps) for part in parts]
         return checkpoints.encode(table | {"sizes": sizes, "circumstances": self._circumstances})

@@ -15,6 +15,7 @@ from evolution.runs import checkpoints
 from evolution.runs.champions import Champion
 from evolution.runs.driver import Asker, Request, drive
 from evolution.runs.journal import Journal
+from evolution.runs.normaliser import Normaliser
 from evolution.runs.treatment import Treatment
 from sim.cases import Case, PreparedCases
 from sim.errors import UserError
@@ -51,6 +52,7 @@ class Run:
         self.algorithm, self.task, self.shape = treatment.algorithm, treatment.task, treatment.shape
         self.horizon = treatment.horizon or treatment.total_generations
         self.code = treatment.code()
+        self.normaliser = Normaliser(self.code, self.task) if treatment.encoding.normalises(self.algorithm) else None
         self.validation_cases = PreparedCases(treatment.validation_cases())
         self.objective = treatment.scoring()
         self.training_episodes = treatment.episodes_per_generation
@@ -78,6 +80,8 @@ class Run:
                 run.memories.setdefault(place, {})[name] = packed.pop(key)
             if cases := packed.pop("last cases", None):
                 run.last_cases = [Case.model_validate(case) for case in cases]
+            if run.normaliser:
+                run.normaliser.restore(packed)
             version, kind = packed.pop("state version", 1), algorithm.state_type
             try:
                 packed = packed if version == kind.version else kind.upgraded(packed, version)
@@ -103,11 +107,15 @@ class Run:
             own |= {f"memory/{place}/{name}": value for name, value in memory.items()}
         if self.last_cases:
             own["last cases"] = [case.model_dump() for case in self.last_cases]
+        if self.normaliser:
+            own |= self.normaliser.saved()
         return checkpoints.encode(self.algorithm.pack(self.state) | own)
 
     def found(self, founders: Genomes, as_drawn: bool = False) -> None:
         """Start the algorithm afresh from whole genomes."""
         self.state = self.algorithm.begin(self.code.genes(founders, as_drawn), self.shape, self.now)
+        if self.normaliser and not (as_drawn or self.normaliser.has_seen):
+            self.normaliser.founders = np.array(founders, np.float32)
 
     @property
     def form(self) -> list[str | int]:
@@ -133,6 +141,8 @@ class Run:
 
     def step(self) -> Asker[tuple[Metrics, Champion | None]]:
         totals, treatment, before = self.totals, self.treatment, self.now
+        if self.normaliser:
+            yield from self._normalise(self.normaliser)
         totals.generation += 1
         now = self.now
         stage = treatment.unlocking.stage(len(self.staged), now, totals.stage, totals.best_fitness)
@@ -152,6 +162,15 @@ class Run:
         record["validation_fitness"], record["success_rate"] = totals.champion
         return record | {"episodes": totals.episodes, "steps": totals.steps}, champion
 
+    def _normalise(self, normaliser: Normaliser) -> Asker[None]:
+        """Founders that were already evolved are watched first, so that the scales do not change what they do."""
+        if (founders := normaliser.founders) is not None:
+            normaliser.note((yield from self._ask(founders[:1], self.validation_cases, sensing=True)))
+        normaliser.apply()
+        if founders is not None:
+            self.found(founders)
+            normaliser.founders = None
+
     def _evolve(
         self, now: Moment, cases: PreparedCases, stage: int
     ) -> Asker[tuple[Metrics, list[Scores], Spread | None]]:
@@ -170,7 +189,10 @@ class Run:
                     prefetch.append(partial(self._plan_next, now, stage))
                 if self.algorithm.generational:
                     prefetch.append(partial(_note_spread, genomes, spreads))
-                batches.append((yield from self._ask(self.code.weights(genomes), cases, stage, prefetch)))
+                weights, sensing = self.code.weights(genomes), self.normaliser is not None
+                batches.append((yield from self._ask(weights, cases, stage, prefetch, sensing)))
+                if self.normaliser:
+                    self.normaliser.note(batches[-1])
                 genomes = asking.send(batches[-1])
         except StopIteration as ended:
             own = ended.value or {}
@@ -239,11 +261,17 @@ class Run:
         self.staged[stage].open_engine().lay_out(cases)
 
     def _ask(
-        self, genomes: Genomes, cases: Sequence[Case], stage: int | None = None, prefetch: Sequence[Prefetch] = ()
+        self,
+        genomes: Genomes,
+        cases: Sequence[Case],
+        stage: int | None = None,
+        prefetch: Sequence[Prefetch] = (),
+        sensing: bool = False,
     ) -> Asker[Scores]:
         if not len(genomes) or not cases:
             raise UserError("There is nothing to evaluate: give at least one controller and one case.")
-        request = Request(self.staged[stage] if stage else self.task, self.treatment.network, genomes, cases, prefetch)
+        task = self.staged[stage] if stage else self.task
+        request = Request(task, self.treatment.network, genomes, cases, prefetch, sensing)
         if self.journal:
             self.journal.note(request)
         scores = yield request

@@ -10,14 +10,14 @@ from sim.lanes import Memory, kernel
 
 @kernel
 def impair(
-    sensors: Memory, lane: int, values: NDArray[np.float32], seed: int, step: int, faults: tuple[float, float, float]
+    sensors: Memory, lane: int, values: NDArray[np.float32], seed: int, draw: int, faults: tuple[float, float, float]
 ) -> None:
-    """`faults` are the knobs sensor_noise, dead_sensor and wipe_memory."""
+    """`faults` are the knobs sensor_noise, dead_sensor and wipe_memory. `draw` counts the noise of earlier steps."""
     noise, dead_sensor, wipe_memory = faults
     if noise > 0:
         stream = _scramble(np.uint64(seed))
         for i in range(len(sensors)):
-            sensors[i, lane] += noise * _normal(_scramble(stream + np.uint64(step * len(sensors) + i)))
+            sensors[i, lane] += noise * _normal(_scramble(stream + np.uint64(draw + i)))
     if dead_sensor >= 0:
         sensors[int(dead_sensor), lane] = 0.0
     if wipe_memory > 0:

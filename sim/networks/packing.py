@@ -40,7 +40,8 @@ LAYER = np.dtype(
 class PackedNetworks(NamedTuple):
     """A lane's values are its inputs, then whatever its network keeps. Graphs have no `layers`."""
 
-    inputs: int  # it may be fewer than a task's frame has room for
+    inputs: int  # these two may be fewer than a task's frame has room for
+    outputs: int
     choice: int
     layers: NDArray[np.void]
     weights: NDArray[np.float32]
@@ -66,7 +67,7 @@ def pack(network: Network, genomes: Genomes, inputs: int, outputs: int, choice: 
             raise ValueError("this network needs graphs, and not weights.")
         for graph in graphs:
             network.check(graph, inputs, outputs)
-        return _pack_graphs(network, graphs, inputs, rule or USE_ALL)
+        return _pack_graphs(network, graphs, inputs, outputs, rule or USE_ALL)
     except ValueError as error:
         raise UserError(f"A controller does not fit: {error}") from None
 
@@ -82,7 +83,8 @@ def _pack_layered(network: Layered, genomes: Genomes, inputs: int, outputs: int,
     weights = allocate(1, len(given) * stride + OVERRUN)[0]
     weights[:-OVERRUN].reshape(len(given), stride)[:, :genes] = given
     starts = np.arange(len(given))[:, None] * np.array([stride, 0])
-    return Packed(PackedNetworks(inputs, choice, layers, weights, np.zeros(0, np.int32), starts), values, activity)
+    networks = PackedNetworks(inputs, outputs, choice, layers, weights, np.zeros(0, np.int32), starts)
+    return Packed(networks, values, activity)
 
 
 @lru_cache(maxsize=64)
@@ -105,7 +107,7 @@ def _plan(network: Layered, inputs: int, outputs: int) -> tuple[NDArray[np.void]
     return np.array(rows, LAYER), genes, free, np.concatenate([np.zeros(0, np.int64), *activity[:-1]])
 
 
-def _pack_graphs(network: GraphNetwork, graphs: Sequence[Graph], inputs: int, choice: int) -> Packed:
+def _pack_graphs(network: GraphNetwork, graphs: Sequence[Graph], inputs: int, outputs: int, choice: int) -> Packed:
     """A graph's weights are its biases, then 1 for each node that is to update, then its links' weights.
 
     Its wiring is its number of nodes, its activation, where each node's links end, and each link's source. If its nodes
@@ -134,5 +136,5 @@ def _pack_graphs(network: GraphNetwork, graphs: Sequence[Graph], inputs: int, ch
             wiring += range(len(counts)) if network.recurrent else graph.feed_forward_order()
     nodes = max(len(graph.biases) for graph in graphs)
     flat, places = np.array(weights + [0.0] * OVERRUN, np.float32), np.array(starts, np.int64)
-    networks = PackedNetworks(inputs, choice, np.zeros(0, LAYER), flat, np.array(wiring, np.int32), places)
+    networks = PackedNetworks(inputs, outputs, choice, np.zeros(0, LAYER), flat, np.array(wiring, np.int32), places)
     return Packed(networks, padded(inputs) + 2 * padded(nodes), inputs + np.arange(nodes))

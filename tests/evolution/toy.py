@@ -56,7 +56,9 @@ class ToyEngine(Engine):
         errors = np.array([((values(genome)[:, None] - targets) ** 2).mean(axis=0) for genome in episodes.genomes])
         error = errors[episodes.genome, episodes.case]
         bonus = np.full(error.shape, 100.0 * (self.task.unlocked - 1))
-        return Scores(bonus - error, (error > 0.1).astype(int), np.full(error.shape, 7), {"bonus": bonus})
+        sensed = np.zeros((len(error), 7), np.float32) if episodes.sensors else None  # it reads no sensors
+        outcome, steps = (error > 0.1).astype(int), np.full(error.shape, 7)
+        return Scores(bonus - error, outcome, steps, {"bonus": bonus}, sensed=sensed)
 
 
 GRADED = [Case.of(shift=i / 100) for i in range(1, 21)]

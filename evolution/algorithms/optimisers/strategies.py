@@ -121,7 +121,25 @@ class PlainStrategy(Strategy, kind="es", title="Evolution strategy"):
         return (weights * self.learning_rate / (samples * self.sigma)).astype(np.float32) @ noise
 
 
-class AdamStrategy(Strategy, kind="adam-es", title="Mirrored ES with Adam"):
+def decay_setting(of: str) -> float:
+    return setting(1.0, ge=1e-3, le=1, source=EVOYARD, advanced=True, help=f"The share of {of} left at the horizon.")
+
+
+class Paired(Strategy):
+    """The second half of its samples are the opposites of the first."""
+
+    def check(self, genes: int) -> None:
+        if self.population % 2:
+            raise ValueError(f"population is {self.population}, but must be even, as samples come in pairs.")
+
+    def sample(self, origin: Weights, now: Moment) -> tuple[Weights, Weights]:
+        noise = gaussian_noise(self.population // 2, len(origin), now)
+        genomes = noise * (self.sigma_at(now) * np.array([1, -1], np.float32))[:, None, None]
+        genomes += origin
+        return genomes.reshape(self.population, -1), noise
+
+
+class AdamStrategy(Paired, kind="adam-es", title="Mirrored ES with Adam"):
     """Samples come in opposite pairs and count by rank, and Adam follows the gradient that they estimate."""
 
     state_type = AdamState
@@ -132,16 +150,8 @@ class AdamStrategy(Strategy, kind="adam-es", title="Mirrored ES with Adam"):
     weight_decay: float = setting(
         0.0, ge=0, le=1, source=EVOYARD, advanced=True, help="Genes shrink by this times the learning rate each step."
     )
-    sigma_decay: float = setting(
-        1.0, ge=1e-3, le=1, source=EVOYARD, advanced=True, help="The share of sigma that is left at the horizon."
-    )
-    rate_decay: float = setting(
-        1.0, ge=1e-3, le=1, source=EVOYARD, advanced=True, help="The share of the learning rate left at the horizon."
-    )
-
-    def check(self, genes: int) -> None:
-        if self.population % 2:
-            raise ValueError(f"population is {self.population}, but must be even, as samples come in pairs.")
+    sigma_decay: float = decay_setting("sigma")
+    rate_decay: float = decay_setting("the learning rate")
 
     def begin(self, founders: Genomes, shape: Shape, now: Moment) -> State:
         centre = np.array(founders[0], np.float32)
@@ -149,12 +159,6 @@ class AdamStrategy(Strategy, kind="adam-es", title="Mirrored ES with Adam"):
 
     def sigma_at(self, now: Moment) -> float:
         return float(self.sigma * self.sigma_decay**now.progress)
-
-    def sample(self, origin: Weights, now: Moment) -> tuple[Weights, Weights]:
-        noise = gaussian_noise(self.population // 2, len(origin), now)
-        genomes = noise * (self.sigma_at(now) * np.array([1, -1], np.float32))[:, None, None]
-        genomes += origin
-        return genomes.reshape(self.population, -1), noise
 
     def move(self, state: Any, noise: Weights, scores: Fitness, now: Moment) -> Weights:
         ordered = np.sort(scores)  # equal scores share a rank
@@ -167,6 +171,33 @@ class AdamStrategy(Strategy, kind="adam-es", title="Mirrored ES with Adam"):
         scale = np.sqrt(state.scale / (1 - ADAM_SCALE**state.moves)) + ADAM_EPSILON
         rate = self.learning_rate * self.rate_decay**now.progress
         return rate * momentum / scale - min(1.0, rate * self.weight_decay) * state.origin
+
+
+class RandomSearch(Paired, kind="ars", title="Augmented random search"):
+    """Follows the best few of many opposite pairs of samples, with normalised sensors (Mania et al. 2018, V2-t)."""
+
+    normalises = True
+
+    population: int = population_setting(64, EVOYARD)
+    top: int = setting(
+        8, ge=1, le=2_500, source=EVOYARD, label="Pairs followed", help="How many of the best pairs move the centre."
+    )
+    sigma: float = setting(0.03, ge=1e-6, le=100, source=EVOYARD, help="The samples' standard deviation.")
+    learning_rate: float = setting(
+        0.02, gt=0, le=100, source=EVOYARD, help="The step, for a difference of one standard deviation in score."
+    )
+    sigma_decay: float = decay_setting("sigma")
+    rate_decay: float = decay_setting("the learning rate")
+
+    def sigma_at(self, now: Moment) -> float:
+        return float(self.sigma * self.sigma_decay**now.progress)
+
+    def move(self, state: Any, noise: Weights, scores: Fitness, now: Moment) -> Weights:
+        pairs = scores.reshape(2, -1)
+        best = np.argsort(-pairs.max(axis=0), kind="stable")[: self.top]
+        kept = pairs[:, best]
+        rate = self.learning_rate * self.rate_decay**now.progress / (len(best) * (kept.std() or 1))
+        return (rate * (kept[0] - kept[1])).astype(np.float32) @ noise[best]
 
 
 def gaussian_noise(rows: int, genes: int, now: Moment) -> Weights:

@@ -22,9 +22,10 @@ class Batch(NamedTuple):
     starts: NDArray[np.float32]
     tables: NDArray[np.float32]
     changes: NDArray[np.void]
-    forks: NDArray[np.float32]  # (leaders, state rows + network values)
+    forks: NDArray[np.float32]  # (leaders, state rows + network values + sensed)
     fork_states: NDArray[np.int64]
     results: NDArray[np.float32]  # (episodes, score rows)
+    sensed: NDArray[np.float32]  # (episodes, as in `Scores.sensed`), with no columns unless that is wanted
     ended: NDArray[np.int64]  # 1 once an episode's results are whole
     recording: NDArray[np.float32]  # (steps + 1, frame rows + network values), or empty
 
@@ -34,6 +35,7 @@ class LaneState(NamedTuple):
 
     memory: Memory
     network_state: NetworkState
+    moments: Memory  # a row for each column of `sensed`
     place: NDArray[np.int64]
     case: NDArray[np.int64]
     next_change: NDArray[np.int64]
@@ -45,13 +47,13 @@ def new_lanes(simulator: Simulator, batch: Batch, packed: Packed) -> LaneState:
     memory[: batch.starts.shape[1]] = batch.starts[0, :, None]  # so that idle lanes hold sensible numbers
     memory[simulator.frame.rows_of("score")["done"]] = 1
     genome, dead_neuron, place, case, next_change, fork = np.full((6, WIDTH), -1)
-    return LaneState(
-        memory, NetworkState(genome, dead_neuron, allocate(WIDTH, packed.values)), place, case, next_change, fork
-    )
+    network_state = NetworkState(genome, dead_neuron, allocate(WIDTH, packed.values))
+    return LaneState(memory, network_state, allocate(batch.sensed.shape[1]), place, case, next_change, fork)
 
 
 def new_batch(simulator: Simulator, packed: Packed, layout: Layout, episodes: Episodes, record: bool) -> Batch:
     frame, (table, leaders) = simulator.frame, _in_order(layout, episodes)
+    moments = 1 + 2 * episodes.sensors if episodes.sensors else 0
     return Batch(
         claimed=np.zeros(1, np.int64),
         episodes=table,
@@ -59,9 +61,10 @@ def new_batch(simulator: Simulator, packed: Packed, layout: Layout, episodes: Ep
         starts=layout.starts,
         tables=layout.tables,
         changes=layout.changes,
-        forks=np.empty((leaders, layout.starts.shape[1] + packed.values), np.float32),
+        forks=np.empty((leaders, layout.starts.shape[1] + packed.values + moments), np.float32),
         fork_states=np.zeros(leaders, np.int64),
         results=np.zeros((len(table), frame.dtype()["score"].itemsize // 4), np.float32),
+        sensed=np.zeros((len(table), moments), np.float32),
         ended=np.zeros(len(table), np.int64),
         recording=np.zeros((simulator.max_steps + 1 if record else 0, frame.rows() + packed.values), np.float32),
     )

@@ -10,6 +10,7 @@ from sim.lanes.arrays import add_atomically
 from sim.networks.forward import forward
 from sim.networks.noise import add_gumbel_noise, impair
 from sim.networks.packing import SAMPLE, PackedNetworks
+from sim.networks.sensing import note_sensors
 
 DIVERGED = -1
 PENDING, READY, NO_FORK = 0, 1, -1  # the states of a fork
@@ -92,6 +93,8 @@ def _refill(lanes: LaneState, batch: Batch, score: Memory) -> bool:
             lanes.memory[row, lane] = batch.forks[fork, row] if shared else own
         for i in range(len(values)):
             values[i] = batch.forks[fork, rows + i] if resumes else 0.0
+        for i in range(len(lanes.moments)):
+            lanes.moments[i, lane] = batch.forks[fork, rows + len(values) + i] if resumes else 0.0
         score[DONE, lane] = 0.0
     return False
 
@@ -108,21 +111,24 @@ def _apply_changes(lanes: LaneState, batch: Batch, steps: Memory) -> None:
 
 @kernel
 def _control(world: Any, lanes: LaneState, batch: Batch, networks: PackedNetworks) -> None:
-    knobs, score, sensors = world.knobs, world.score, columns(world.sensors)
+    knobs, score = world.knobs, world.score
+    sensors, outputs = columns(world.sensors)[: networks.inputs], columns(world.outputs)[: networks.outputs]
     for lane in range(WIDTH):
         lanes.network_state.dead_neuron[lane] = knobs.dead_neuron[lane]
         if lanes.fork[lane] >= 0 and (world.parted + score.done)[lane] > 0:
             _leave_fork(lanes, batch, lane)
     if any_lane((knobs.sensor_noise + knobs.wipe_memory > 0.0) | (knobs.dead_sensor >= 0.0)):
-        _impair(knobs, score, sensors, lanes, batch)
-    forward(networks, lanes.network_state, sensors, columns(world.outputs))
+        _impair(knobs, score, sensors, len(world.sensors), lanes, batch)
+    if len(lanes.moments):
+        note_sensors(sensors, score.steps + 1.0, lanes.moments)
+    forward(networks, lanes.network_state, sensors, outputs)
     if networks.choice == SAMPLE:
-        _sample(score, columns(world.outputs), lanes, batch)
+        _sample(score, outputs, lanes, batch)
 
     check = score.fitness
-    for i in range(len(world.sensors)):
+    for i in range(networks.inputs):
         check += world.sensors[i]
-    for i in range(len(world.outputs)):
+    for i in range(networks.outputs):
         check += world.outputs[i]
     score.done = where(is_finite(check), score.done, 1.0)
     score.outcome = where(is_finite(check), score.outcome, DIVERGED)
@@ -133,19 +139,23 @@ def _leave_fork(lanes: LaneState, batch: Batch, lane: int) -> None:
     fork, rows = lanes.fork[lane], batch.starts.shape[1]
     for row in range(rows):
         batch.forks[fork, row] = lanes.memory[row, lane]
-    for i in range(lanes.network_state.values.shape[1]):
-        batch.forks[fork, rows + i] = lanes.network_state.values[lane, i]
+    values = lanes.network_state.values[lane]
+    for i in range(len(values)):
+        batch.forks[fork, rows + i] = values[i]
+    for i in range(len(lanes.moments)):
+        batch.forks[fork, rows + len(values) + i] = lanes.moments[i, lane]
     add_atomically(batch.fork_states, fork, READY)
     lanes.fork[lane] = -1
 
 
 @routine
-def _impair(knobs: Any, score: Any, sensors: Memory, lanes: LaneState, batch: Batch) -> None:
+def _impair(knobs: Any, score: Any, sensors: Memory, room: int, lanes: LaneState, batch: Batch) -> None:
+    """`room` is the frame's rows for sensors, so that a sensor's noise is the same however many are in use."""
     for lane in range(WIDTH):
         if lanes.network_state.genome[lane] >= 0:
             faults = knobs.sensor_noise[lane], knobs.dead_sensor[lane], knobs.wipe_memory[lane]
             seed, step = batch.cases[lanes.case[lane]].seed, int(score.steps[lane])
-            impair(sensors, lane, lanes.network_state.values[lane], seed, step, faults)
+            impair(sensors, lane, lanes.network_state.values[lane], seed, step * room, faults)
 
 
 @routine
@@ -169,6 +179,8 @@ def _report(lanes: LaneState, batch: Batch, score: Memory) -> None:
         if score[DONE, lane] > 0:
             for row in range(len(score)):
                 batch.results[lanes.place[lane], row] = score[row, lane]
+            for row in range(len(lanes.moments)):
+                batch.sensed[lanes.place[lane], row] = lanes.moments[row, lane]
             add_atomically(batch.ended, lanes.place[lane], 1)
             if lanes.fork[lane] >= 0:  # it diverged before it parted
                 add_atomically(batch.fork_states, lanes.fork[lane], NO_FORK)

@@ -34,18 +34,21 @@ class PythonEngine(Engine):
     def run(self, episodes: Episodes, workers: Workers | None, prefetch: Sequence[Prefetch]) -> Scores:
         task, cases, packed = self.task, episodes.cases, self._pack(episodes.network, episodes.genomes)
         task.check(*cases)
-        scores = Scores.pending(len(episodes), task.extras)
+        scores = Scores.pending(len(episodes), task.extras, episodes.sensors)
         for place, (genome, case) in enumerate(zip(episodes.genome.tolist(), episodes.case.tolist(), strict=True)):
-            episode = Episode(task, LoneNetwork(packed, genome, len(task.actuators)), cases[case])
+            network = LoneNetwork(packed, genome, sensing=scores.sensed is not None)
+            episode = Episode(task, network, cases[case])
             scores.fitness[place], scores.outcome[place] = self._finish(episode, pictures=False)
             scores.steps[place] = episode.step
+            if scores.sensed is not None:
+                scores.sensed[place] = network.moments
             for name, value in episode.measures.items():
                 scores.extras[name][place] = value
         return scores
 
     def record(self, network: Network, genome: Genome, case: Case, pictures: bool) -> Replay:
         task, packed = self.task, self._pack(network, [genome])
-        episode = RecordedEpisode(task, LoneNetwork(packed, 0, len(task.actuators)), case, pictures)
+        episode = RecordedEpisode(task, LoneNetwork(packed, 0), case, pictures)
         fitness, outcome = self._finish(episode, pictures)
         episode.finish()
         frame = [

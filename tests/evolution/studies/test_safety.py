@@ -133,7 +133,7 @@ def test_a_slow_generation_shows_its_progress_and_stopping_loses_none_of_its_epi
         asked.append(len(episodes))
         scores = run(engine, episodes, workers, prefetch)
         if len(asked) == 1:
-            partial = Scores.pending(len(episodes), ())
+            partial = Scores.pending(len(episodes), engine.task.extras)
             partial[:12] = scores[:12]
             episodes.so_far = lambda: partial
             while True:
