@@ -6,7 +6,6 @@ from math import ceil
 from pkgutil import resolve_name
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sim.cases import Case, PreparedCases
 from sim.engine import Engine
@@ -66,20 +65,20 @@ class FastEngine(Engine):
         episodes.so_far = partial(self._so_far, simulator, batch)
         if workers is None:
             self._simulate(simulator, batch, packed, episodes)
-            return self._scores(simulator, batch.results)
+            return self._scores(simulator, batch)
         job, size = partial(self._simulate, simulator, batch, packed, episodes), len(episodes)
         try:
             workers.share(job, ceil(size / WIDTH), prefetch, lambda: min(1.0, batch.claimed.item() / size))
         finally:
             batch.claimed[0] = size  # if the work was dropped, lanes take no more of it
-        return self._scores(simulator, batch.results)
+        return self._scores(simulator, batch)
 
     def record(self, network: Network, genome: Genome, case: Case, pictures: bool) -> Replay:
         simulator, episodes = simulator_of(self.task), Episodes.grid(network, [genome], [case])
         packed, frame = self._pack(network, [genome]), simulator.frame
         batch = self._batch(simulator, packed, episodes, record=True)
         self._simulate(simulator, batch, packed, episodes)
-        scores = self._scores(simulator, batch.results)
+        scores = self._scores(simulator, batch)
         recording = batch.recording[: scores.steps.item() + 1]
         frames = (
             recording[:, : frame.rows()].copy().view(_with_sensors(simulator.shown(), len(self.task.sensors)))[:, 0]
@@ -110,7 +109,8 @@ class FastEngine(Engine):
         return new_batch(simulator, packed, layout, episodes, record)
 
     def _run_in_parts(self, episodes: Episodes, workers: Workers | None) -> Scores:
-        scores, firsts = Scores.pending(len(episodes), self.task.extras), range(0, episodes.case_count, CASES_AT_ONCE)
+        scores = Scores.pending(len(episodes), self.task.extras, episodes.sensors)
+        firsts = range(0, episodes.case_count, CASES_AT_ONCE)
         episodes.so_far = lambda: scores.map(np.copy)
         for first, portion in in_turn(firsts, workers) if workers else ((first, None) for first in firsts):
             if len(chosen := np.flatnonzero(episodes.case // CASES_AT_ONCE == first // CASES_AT_ONCE)):
@@ -119,12 +119,12 @@ class FastEngine(Engine):
 
     def _so_far(self, simulator: Simulator, batch: Batch) -> Scores:
         pending = batch.ended == 0  # read first, as more may end while the results are copied
-        scores = self._scores(simulator, batch.results.copy())
+        scores = self._scores(simulator, batch._replace(results=batch.results.copy(), sensed=batch.sensed.copy()))
         scores.steps[pending] = -1
         return scores
 
-    def _scores(self, simulator: Simulator, results: NDArray[np.float32]) -> Scores:
-        last = len(self.task.outcomes) - 1
+    def _scores(self, simulator: Simulator, batch: Batch) -> Scores:
+        results, last = batch.results, len(self.task.outcomes) - 1
         score = results.view(simulator.shown()["score"])[..., 0]
         diverged = (score["outcome"] == DIVERGED) | (score["outcome"] == last)
         finite = np.where(np.isfinite(results), results, np.float32(0)).view(score.dtype)[..., 0]
@@ -133,6 +133,7 @@ class FastEngine(Engine):
             outcome=np.where(diverged, last, score["outcome"]).astype(np.int64),
             steps=score["steps"].astype(np.int64),
             extras={name: finite[name].astype(float) for name in self.task.extras},
+            sensed=batch.sensed if batch.sensed.size else None,
         )
 
 
