@@ -32,8 +32,18 @@ class SmallPlot(Plot):
         self.hideButtons()
         self.plotItem.layout.setContentsMargins(2, 2, 10, 4)
 
-    def line(self, x: ArrayLike, y: ArrayLike, colour: str | QColor, width: float = LINE, dashed: bool = False) -> None:
-        curve = pg.PlotCurveItem(np.asarray(x, float), np.asarray(y, float), connect="finite", antialias=True)
+    def line(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        colour: str | QColor,
+        width: float = LINE,
+        dashed: bool = False,
+        name: str = "",
+    ) -> None:
+        """`name` labels its rows when the plot is saved as data."""
+        x, y = np.asarray(x, float), np.asarray(y, float)
+        curve = pg.PlotCurveItem(x, y, connect="finite", antialias=True, name=name)
         curve.setPen(pen(colour, width, dashed))
         curve.setSegmentedLineMode("off" if dashed else "on")  # Qt is slow to join wide lines
         self.add_still(curve)

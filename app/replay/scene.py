@@ -31,6 +31,7 @@ class Scene:
     wants_pictures = False  # whether replays are to hold the task's own
     notice = ""  # why the picture is not the usual one
     following: bool | None = None  # whether the camera follows the robot; None if it cannot
+    side_on: bool | None = None  # whether it is seen flat, from the side; None if there is no choice
 
     def paint(self, painter: QPainter, rect: QRectF, shot: Shot, step: int, draft: bool) -> None:
         """A draft will soon be painted over, so it may trade sharpness for speed."""
@@ -39,7 +40,7 @@ class Scene:
     def score(self, task: Task, replay: Replay) -> str:
         return f"fitness {number(replay.fitness)} {task.fitness_unit}".strip()
 
-    def drag(self, rect: QRectF, by: QPointF, sideways: bool) -> None:
+    def drag(self, rect: QRectF, shot: Shot, by: QPointF, sideways: bool) -> None:
         """Turn the camera, or move it sideways."""
 
     def zoom(self, factor: float) -> None:
@@ -52,7 +53,7 @@ class Scene:
         """Where the robot can be taken hold of, to shove it. Empty if it cannot."""
         return QRectF()
 
-    def shove(self, rect: QRectF, by: QPointF) -> dict[str, float]:
+    def shove(self, rect: QRectF, shot: Shot, by: QPointF) -> dict[str, float]:
         """The knobs that a drag from the handle sets."""
         return {}
 

@@ -117,8 +117,8 @@ class Viewport(QWidget):
             self.setCursor(Qt.CursorShape.OpenHandCursor if self._pane_of_robot() else Qt.CursorShape.ArrowCursor)
             return
         if not self._shoving and self.picture.shots:
-            pane, _ = self.picture.panes(QRectF(self.rect()))[0]
-            self.picture.scene.drag(pane, moved, sideways=event.buttons() != Qt.MouseButton.LeftButton)
+            pane, shot = self.picture.panes(QRectF(self.rect()))[0]
+            self.picture.scene.drag(pane, shot, moved, sideways=event.buttons() != Qt.MouseButton.LeftButton)
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -126,7 +126,7 @@ class Viewport(QWidget):
             (pane, start, playing), self._shoving = self._shoving, None
             clock, drag = self.inspection.clock, event.position() - start
             if drag.manhattanLength() >= LEAST_SHOVE and self.inspection.replay:
-                self.inspection.set_knobs(self.picture.scene.shove(pane, drag), clock.step)
+                self.inspection.set_knobs(self.picture.scene.shove(pane, self.picture.shots[0], drag), clock.step)
                 playing = True
             clock.set_playing(playing)
             self.update()

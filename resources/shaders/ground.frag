@@ -1,8 +1,10 @@
-// The sky, and an endless ground with its grid and the target.
+// The sky, and an endless floor.
 in vec3 ray;
+flat in vec3 colour;
+flat in vec3 lines;
 out vec4 pixel;
 
 void main() {
-    vec3 point = vec3(eye.xy + ray.xy * eye.z / max(-ray.z, 1e-3), 0.0);
-    pixel = vec4(mix(ground_at(point.xy, fwidth(point.xy)), sky.rgb, haze(point)), 1.0);
+    vec3 point = vec3(eye.xy + ray.xy * (eye.z - land.x) / max(-ray.z, 1e-4), land.x);
+    pixel = vec4(mix(paved(colour, lines, point.xy, fwidth(point.xy)), sky.rgb, haze(point)), 1.0);
 }

@@ -5,7 +5,7 @@ from PySide6.QtGui import QGuiApplication
 
 def describe_opengl() -> str:
     try:
-        from app.tasks.quadruped.renderer import GL, Renderer
+        from app.replay.world.renderer import GL, Renderer
 
         _renderer = Renderer()  # its context is the current one
     except (RuntimeError, ImportError) as error:

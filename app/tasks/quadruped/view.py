@@ -8,5 +8,5 @@ VIEW = TaskView(
     WallTask,
     QuadrupedScene,
     sliders=("wall_height",),
-    panels=("app.tasks.quadruped.joints:JointsPanel", "app.tasks.quadruped.gait:GaitPanel"),
+    panels=("app.tasks.quadruped.panels:QuadrupedJoints", "app.tasks.quadruped.panels:QuadrupedGait"),
 )

@@ -10,8 +10,8 @@ from scipy.spatial.transform import Rotation
 from app.kit.theme import theme
 from app.replay.picture import Picture
 from app.replay.scene import Shot, drawable
+from app.replay.world.solids import rotate
 from app.tasks.lander import scene as lander
-from app.tasks.quadruped.arena import rotate
 from app.tasks.quadruped.scene import QuadrupedScene
 from sim.cases import Case
 from sim.controllers.files import read_controllers
@@ -52,7 +52,7 @@ def walker():
 @pytest.fixture(params=["3D", "side"])
 def scene(request, monkeypatch):
     if request.param == "side":
-        monkeypatch.setattr("app.tasks.quadruped.scene.renderer", lambda: "there is none")
+        monkeypatch.setattr("app.replay.world.scene.renderer", lambda: "there is none")
     made = QuadrupedScene()
     assert bool(made.notice) == (request.param == "side"), made.notice
     return made

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 
 from app.kit.theme import theme
 from app.replay.preview import Preview
-from app.tasks.quadruped import scene
+from app.replay.world import scene
 from sim.cases import Case
 
 
@@ -85,7 +85,7 @@ def test_superseded_episodes_are_never_shown(preview, walker, settle):
 
 
 def test_without_opengl_a_side_view_gives_the_reason(monkeypatch, preview, walker, settle, pixels):
-    monkeypatch.setattr("app.tasks.quadruped.renderer.QOpenGLContext.create", lambda _: False)
+    monkeypatch.setattr("app.replay.world.renderer.QOpenGLContext.create", lambda _: False)
     monkeypatch.setattr(scene, "renderer", scene.renderer.__wrapped__)
     preview.show_controller(walker)
     settle(preview)

@@ -109,7 +109,7 @@ def test_joints_show_the_chosen_leg_and_seek_on_a_click(opening, click_at, walke
     panel = opening(walker, "Joints")
     frames = panel.inspection.replay.frames
     panel.leg.setCurrentText("Rear left")
-    for plot, joint in zip(panel.plots, (4, 5, 10), strict=True):
+    for plot, joint in zip(panel.plots[:3], (4, 5, 10), strict=True):
         assert np.array_equal(curves(plot), [frames["targets"][:, joint], frames["angles"][:, joint]])
     panel.quantity.setCurrentText("Torque")
     assert np.array_equal(curves(panel.plots[2]), [frames["torques"][:, 10]])

@@ -27,6 +27,10 @@ class Lens:
         """Pixels to a metre, at what is looked at."""
         return self.rect.height() / (2 * self.spread[1] * self.distance)
 
+    def sees(self, points: ArrayLike) -> NDArray[np.bool_]:
+        """Whether each is in front of it."""
+        return (np.asarray(points) - self.eye) @ self.axes[2] > 0.05 * self.distance
+
     def project(self, points: ArrayLike) -> NDArray[np.float64]:
         """Where points (..., 3) fall in `rect`."""
         seen = (np.asarray(points) - self.eye) @ self.axes.T
@@ -38,7 +42,7 @@ class Lens:
 class Orbit:
     yaw: float = -1.98  # rad: where the camera stands, anticlockwise from +x
     pitch: float = 0.36  # rad above the ground
-    distance: float = 1.95  # m
+    distance: float = 1.95  # m, for a robot of size 1
     shift: tuple[float, float] = (0.0, 0.0)  # m along the ground, from what it would look at
 
     def turned(self, drag: QPointF) -> Self:
@@ -46,17 +50,18 @@ class Orbit:
         return replace(self, yaw=self.yaw - drag.x() * TURN_RATE, pitch=pitch)
 
     def zoomed(self, factor: float) -> Self:
-        return replace(self, distance=min(max(self.distance / factor, 0.6), 12))
+        return replace(self, distance=min(max(self.distance / factor, 0.6), 20))
 
     def shifted(self, by: NDArray[np.float64]) -> Self:
         return replace(self, shift=(self.shift[0] + by[0], self.shift[1] + by[1]))
 
-    def lens(self, focus: ArrayLike, rect: QRectF, flat: bool) -> Lens:
+    def lens(self, focus: ArrayLike, rect: QRectF, flat: bool, size: float) -> Lens:
         yaw, pitch, length = (-np.pi / 2, 0.0, FLATTENING) if flat else (self.yaw, self.pitch, 1)
         back = np.array((cos(yaw) * cos(pitch), sin(yaw) * cos(pitch), sin(pitch)))
         up = (-cos(yaw) * sin(pitch), -sin(yaw) * sin(pitch), cos(pitch))
         aspect = rect.width() / rect.height()
         spread = SPREAD * max(1, NARROWEST / aspect) / length
-        eye = np.add(focus, (*self.shift, 0)) + back * self.distance * length
+        distance = self.distance * size * length
+        eye = np.add(focus, (*self.shift, 0)) + back * distance
         axes = np.array(((-sin(yaw), cos(yaw), 0), up, -back))
-        return Lens(eye, axes, (spread * aspect, spread), self.distance * length, rect)
+        return Lens(eye, axes, (spread * aspect, spread), distance, rect)
