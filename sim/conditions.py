@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from math import ceil, floor
 from typing import Any, Self
 
 import numpy as np
@@ -72,6 +73,29 @@ class Condition(Settings):
             )
             changes.append((place, Change.model_construct(knob=knob.name, value=float(value), step=self.step)))
         return changes
+
+
+def knob_choices(task: Task) -> dict[str, str]:
+    """What a form offers, with titles: each knob, and a pattern for each group that its knobs are named after."""
+    choices: dict[str, str] = {}
+    for knob in task.knobs.values():
+        stem, title = knob.name.partition("_")[0], knob.label
+        if knob.group.lower().removesuffix("s") == stem:
+            choices[f"{stem}_*"] = f"One {stem} at random"
+            title = title if stem in title.lower() else f"{stem.capitalize()}: {title.lower()}"
+        choices[knob.name] = f"{title} ({knob.unit})" if knob.unit else title
+    return choices
+
+
+def usual_condition(task: Task, name: str) -> Condition:
+    """Where a form starts: a knob's usual range or, for one of a group that scales, a failure in a fifth of cases."""
+    knob = (condition := Condition(knob=name, low=0, high=0)).knobs(task)[0]
+    if "*" in name and knob.neutral == 1:
+        return condition.replace(share=0.2)
+    low, high = knob.usual or (knob.low, knob.high)
+    return condition.replace(
+        low=ceil(1000 * low) / 1000, high=floor(1000 * high) / 1000, step=task.max_steps // 4 * knob.momentary
+    )
 
 
 def under(conditions: Sequence[Condition], cases: Sequence[Case], task: Task, rng: np.random.Generator) -> list[Case]:

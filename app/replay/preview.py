@@ -7,7 +7,7 @@ from app.replay.inspection import Inspection
 from app.replay.knobs import SliderControl
 from app.replay.task_views import view_of
 from app.replay.viewport import Viewport
-from sim.cases import Change
+from sim.cases import Case, Change
 from sim.controllers.controller import Controller
 
 
@@ -37,6 +37,13 @@ class Preview(QWidget):
             for control in self.controls.values():
                 self._sliders.addWidget(control)
         self.inspection.show_controller(controller)
+
+    def show_afresh(self, controller: Controller, case: Case | None) -> None:
+        """With the sliders as `case` has them, or else as the task's showcase does. The time stays."""
+        self.inspection.undisturbed, self.inspection.changes = controller.task.showcase(), ()
+        self.show_controller(controller)
+        if case:
+            self.inspection.set_case(case)
 
     def shutdown(self) -> None:
         self.inspection.shutdown()

@@ -9,6 +9,7 @@ Shape = Literal["wall", "two-walls", "platform", "stairs", "slope", "trench"]
 Obstacle = Literal[Shape, "course", "none"]
 OBSTACLES: tuple[Obstacle, ...] = get_args(Obstacle)
 MAX_PIECES = 8
+FURTHEST = 100.0  # m
 
 
 class Span(NamedTuple):
@@ -37,7 +38,7 @@ class Piece(Settings):
 
     kind: Shape = setting("wall", source=EVOYARD, help="Its shape.")
     position: float = setting(
-        1.0, ge=-100, le=100, source=EVOYARD, unit="m", help="How far its middle is from the start."
+        1.0, ge=-FURTHEST, le=FURTHEST, source=EVOYARD, unit="m", help="How far its middle is from the start."
     )
     height: float = setting(
         1.0, ge=0.05, le=4, source=EVOYARD, unit="×", help="Its height, or depth, as a multiple of the case's."
@@ -70,3 +71,9 @@ def solids(outline: Sequence[Span], reach: float) -> tuple[list[Span], float]:
         if level > floor:
             slabs.append(Span(start, end, level, level))
     return slabs + [span for span in outline if span.start_level >= 0], floor
+
+
+def next_piece(positions: Sequence[object], scale: float) -> Piece:
+    """What a form adds to a course whose pieces are at these positions."""
+    last = max((each for each in positions if isinstance(each, int | float)), default=0.2 * scale)
+    return Piece(position=min(round(last + 0.4 * scale, 3), FURTHEST))

@@ -9,7 +9,7 @@ from app.kit.forms.fields import Field, fields_of
 from app.kit.forms.typed import from_text, sweep_from_text
 from evolution.papers import PAPERS
 from evolution.runs.treatment import Treatment, default_network, usable_kinds, usual_treatment
-from evolution.studies.design.changing import with_kind
+from evolution.studies.design.changing import changed, with_kind
 from evolution.studies.design.naming import renamed
 from evolution.studies.design.setting_paths import find, plain, value_at
 from evolution.studies.design.sweeps import Sweep
@@ -23,8 +23,9 @@ BUDGETS = {"generations": "episodes", "episodes": "generations"}
 
 
 class Draft(Generic[S]):
-    def __init__(self, settings: S) -> None:
-        self.settings = settings
+    def __init__(self, settings: S, task: Task | None = None) -> None:
+        """`task` is the one whose knobs and measures the settings may name, if they do not hold it themselves."""
+        self.settings, self.task = settings, task
         self.sweeps: dict[str, Sweep] = {}  # by path
         self.typed: dict[str, str] = {}  # by path: text that stays exactly as it was typed
         self._mistakes: dict[str, str] = {}
@@ -39,7 +40,8 @@ class Draft(Generic[S]):
     def fields(self) -> list[Field]:
         hidden = tuple(f"{path}." for path in self._pending)
         fields = (field for field in self._fields() if not field.path.startswith(hidden))
-        return [replace(field, value=self._pending.get(field.path, field.value)) for field in fields]
+        task = self.settings.task if isinstance(self.settings, Treatment) else self.task
+        return [replace(field, value=self._pending.get(field.path, field.value), task=task) for field in fields]
 
     def type(self, field: Field, text: str) -> None:
         try:
@@ -120,7 +122,8 @@ class TreatmentDraft(Draft[Treatment]):
         super().reset(next(other for other in self.fields() if other.path == path))
 
     def can_sweep(self, field: Field) -> bool:
-        return self._sweepable and field.path != "name" and not any(key.isdigit() for key in field.path.split("."))
+        whole = not any(key.isdigit() for key in field.path.split("."))
+        return self._sweepable and field.path != "name" and whole and (not field.is_table or field.path in self.sweeps)
 
     def set_swept(self, field: Field, swept: bool) -> None:
         self._forget(field.path)
@@ -129,9 +132,16 @@ class TreatmentDraft(Draft[Treatment]):
         if swept:
             values = [False, True] if field.type is bool else [field.value]
             every = list(field.choices) if field.choices and not field.is_list else values
+            every = [value for value in every if field.is_part or self._allows(field.path, value)] or values
             self.sweeps[field.path] = Sweep(setting=field.path, values=tuple(every))
         elif field.is_part:
             self._drop_orphaned_sweeps()
+
+    def _allows(self, path: str, value: Any) -> bool:
+        try:
+            return bool(changed(self.settings, {path: value}))
+        except UserError:
+            return False
 
     def _named_truly(self, new: Treatment, old: Treatment) -> Treatment:
         if (name := renamed(old, new)) == new.name:

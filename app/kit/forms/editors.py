@@ -96,10 +96,3 @@ class Ticks(QWidget):
     def show_field(self, field: Field) -> None:
         for value, box in self.boxes.items():
             box.setChecked(value in field.value)
-
-
-def editor_for(field: Field, chosen: Edited, typed: Edited) -> Choice | Text | Tick | Ticks:
-    if field.choices:
-        return Ticks(chosen, field.choices) if field.is_list else Choice(chosen)
-    suggest = field.about.suggestions
-    return Tick(chosen) if field.type is bool else Text(typed, suggest() if suggest else ())

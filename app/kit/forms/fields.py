@@ -9,6 +9,7 @@ from pydantic.fields import FieldInfo
 from evolution.studies.design.setting_paths import plain
 from sim.pluggable import Absent
 from sim.settings import About, Part, Settings, about, valid_range
+from sim.task import Task
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Field:
     help: str
     advanced: bool
     depth: int  # how many parts it lies inside
+    task: Task | None = None  # whose measures and knobs it may name
 
     @property
     def label(self) -> str:
@@ -36,6 +38,11 @@ class Field:
     @property
     def is_list(self) -> bool:
         return get_origin(self.type) is tuple
+
+    @property
+    def is_table(self) -> bool:
+        """A list whose items all have the same settings."""
+        return self.is_list and _is_a(item := get_args(self.type)[0], Settings) and not _is_a(item, Part)
 
     @property
     def is_optional(self) -> bool:

@@ -61,6 +61,8 @@ class TreatmentForm(QScrollArea):
         fields = [field for field in draft.fields() if field.path.partition(".")[0] not in self._omit]
         marked = {*draft.sweeps, *draft.errors}
         self._surfaced |= {field.path for field in fields if field.value != field.default or field.path in marked}
+        # A choice such as the obstacle "course" calls for the setting of that name.
+        self._surfaced |= {f"{field.path.rpartition('.')[0]}.{field.value}" for field in fields if field.choices}
         main = [field.path for field in fields if field.is_part and not field.advanced and "." not in field.path]
         cards: dict[str, list[Field]] = {"": [], **{name: [] for name in main}}
         for field in fields:

@@ -53,6 +53,9 @@ def checked(field: Field, value: Any) -> Any:
 def sweep_to_text(sweep: Sweep) -> str:
     if span := sweep.range:
         return f"{to_text(span.first)} to {to_text(span.last)} step {to_text(span.step)}"
+    words = [value for value in sweep.values if isinstance(value, str)]
+    if any(";" in word or word.startswith('"') or len(_apart(word)) > 1 for word in words):
+        return json.dumps(sweep.values, ensure_ascii=False)[1:-1]
     return to_text(sweep.values)
 
 
@@ -74,13 +77,27 @@ def _item_text(value: Any) -> str:
 
 
 def _items(field: Field, text: str) -> list[Any]:
-    if "[" in text or "{" in text:
+    if "[" in text or "{" in text or text.startswith('"'):
         with suppress(ValueError, RecursionError):
             return json.loads(f"[{text}]")
+    if field.type is str and ";" not in text:
+        return [item.strip() for item in _apart(text) if item.strip()]
     separator = next((mark for mark in (";", ", ") if mark in text), ",")
     if separator == "," and DOUBTFUL[field.is_whole].search(text):
         raise UserError(f"{field.label}: {text[:40]} could be one number or several. Part values with semicolons.")
     return [_item(field, item.strip(" ,")) for item in text.split(separator) if item.strip(" ,")]
+
+
+def _apart(text: str) -> list[str]:
+    """Split at the commas that lie outside brackets, so that min(a, b) stays whole."""
+    items, depth = [""], 0
+    for letter in text:
+        depth += (letter == "(") - (letter == ")")
+        if letter == "," and depth <= 0:
+            items.append("")
+        else:
+            items[-1] += letter
+    return items
 
 
 def _item(field: Field, text: str) -> Any:

@@ -7,25 +7,28 @@ from math import prod
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QMenu, QPushButton, QWidget
 
 from app.kit import dialogs
 from app.kit.forms.draft import TreatmentDraft
 from app.kit.forms.editors import Choice
 from app.kit.forms.form import TreatmentForm
+from app.kit.forms.formula_editor import FormulaEditor
 from app.kit.forms.row import ShortRow
+from app.kit.forms.tests_dialog import TestsDialog
 from app.kit.notice import Notice
 from app.kit.theme import theme
 from app.kit.widgets import Line, button, column, configured, icon_button, label, menu_text, panel, plain, row
 from app.pages.design.cost import Cost
 from app.pages.design.papers import CUSTOM, paper_treatments, recognise
 from app.pages.design.plan import Plan
+from app.pages.design.preview import TreatmentPreview
 from evolution.files import file_stem
 from evolution.studies.design.design import Design, preset_names
 from sim.errors import UserError
 
-SIDE_WIDTH = 19  # line heights
+SIDE_WIDTH, FORM_WIDTH, PREVIEW_WIDTH = 17, 41, 16  # line heights, at least
 DESIGNS = "Designs (*.toml)"
 
 
@@ -49,13 +52,17 @@ class DesignPage(QWidget):
         self.remove = icon_button("remove", "Remove it", self._remove)
         self.paper = Choice(self._pick, {title: title for title in paper_treatments()}, "Treatment")
         self.form, self.cost = TreatmentForm(), Cost()
+        self.preview = TreatmentPreview()
+        self.tests = button(
+            "Further tests…", self.ask_for_tests, tip="Other obstacles, heights and faults to test champions on"
+        )
         self.rows: dict[str, ShortRow] = {}
         self._rows = column(gap=4)
 
         tools = row(label("Treatments", "heading"), None, self.add, self.copy, self.remove, gap=2)
         self._side = panel(
             column(
-                panel(column(label("Study", "heading"), self._rows, margin=10), "card"),
+                panel(column(label("Study", "heading"), self._rows, self.tests, margin=10), "card"),
                 (panel(column(tools, self.list, margin=10, gap=4), "card"), 1),
                 panel(column(self.cost, self.start, margin=10), "card"),
             )
@@ -66,9 +73,11 @@ class DesignPage(QWidget):
         advice = Line("hint")
         advice.setText("Pick one from the papers, then change or sweep anything below.")
         picker = panel(row(label("Treatment", "heading"), self.paper, (advice, 1), margin=10, gap=16), "card")
-        self.setLayout(column(header, (row(self._side, (column(picker, (self.form, 1)), 1)), 1), margin=12))
+        middle = column(picker, (self.form, 1))
+        self.setLayout(column(header, (row(self._side, (middle, 1), self.preview), 1), margin=12))
 
         self.form.edited.connect(self._refresh)
+        self.preview.measure_chosen.connect(self._put_measure)
         self.cost.checked.connect(self._describe)
         self.list.currentRowChanged.connect(self._show_treatment)
         theme.changed.connect(self._build_side)
@@ -120,6 +129,10 @@ class DesignPage(QWidget):
         with self._notice.catching():
             self.start_asked.emit(self.plan.design())
 
+    def ask_for_tests(self) -> None:
+        if TestsDialog(self, self.plan.tests, self.plan.test_tasks(), self.plan.set_tests).ask():
+            self._refresh()
+
     def mark_started(self, design: Design) -> None:
         """A study holds its design, so those edits are safe."""
         with suppress(UserError):
@@ -137,6 +150,23 @@ class DesignPage(QWidget):
 
     def shutdown(self) -> None:
         self.cost.jobs.shutdown()
+        self.preview.shutdown()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The preview takes a quarter of the page, where that leaves room for the form."""
+        line = self.fontMetrics().height()
+        spare = self.width() - (SIDE_WIDTH + FORM_WIDTH) * line
+        self.preview.setFixedWidth(max(PREVIEW_WIDTH * line, min(spare, self.width() // 4)))
+        self.preview.setVisible(spare >= PREVIEW_WIDTH * line)
+
+    def _put_measure(self, name: str) -> None:
+        editor = self.form.rows["objective"].editor
+        assert isinstance(editor, FormulaEditor)
+        self.form.ensureWidgetVisible(editor)
+        if not editor.isModified():
+            editor.end(False)
+        editor.put_name(name)
+        editor.setFocus()
 
     def _describe(self, design: Design) -> None:
         """An edited preset gives up its title and description."""
@@ -170,6 +200,7 @@ class DesignPage(QWidget):
     def _name_treatment(self) -> None:
         title = CUSTOM if self.draft.sweeps else recognise(self.draft.settings)
         self.paper.offer({each: each for each in (*paper_treatments(), title)}, title)
+        self.preview.show_treatment(self.draft.settings)
 
     def _pick(self, title: str) -> None:
         if title != CUSTOM:
@@ -190,6 +221,7 @@ class DesignPage(QWidget):
             item.setText(draft.settings.name + (f"  × {variants:,}" if draft.sweeps else ""))
             item.setToolTip(plain(next(iter(draft.errors.values()), draft.settings.name)))
             item.setForeground(QColor(theme.colours.bad if draft.errors else theme.colours.text))
+        self.tests.setText(f"Further tests ({len(self.plan.tests)})…" if self.plan.tests else "Further tests…")
         self.remove.setEnabled(len(self.plan.treatments) > 1)
         self._name_treatment()
         self.cost.show_plan(self.plan)

@@ -1,12 +1,16 @@
 """A design while it is being edited."""
 
+from collections.abc import Sequence
 from itertools import count
 
 from app.kit.forms.draft import Draft, TreatmentDraft
 from evolution.runs.treatment import Treatment
+from evolution.studies.common_test import common_tests
 from evolution.studies.design.design import Design
+from evolution.studies.design.named_tests import NamedTest, check_tests
 from sim.errors import UserError
 from sim.parsing import parse
+from sim.task import Task
 
 NAME_LENGTH = 190  # leaves room for a number
 
@@ -14,7 +18,8 @@ NAME_LENGTH = 190  # leaves room for a number
 class Plan:
     def __init__(self, design: Design) -> None:
         self._loaded = design
-        self.study = Draft(design.replace(treatments=(Treatment(),), sweeps=()))  # title, replicates and seed
+        self.study = Draft(design.replace(treatments=(Treatment(),), sweeps=(), tests=()))  # title, replicates and seed
+        self.tests = design.tests
         self.treatments = [TreatmentDraft(each, design.sweeps_of(each)) for each in design.treatments]
         self._loaded_sweeps = self._sweeps()
 
@@ -27,10 +32,20 @@ class Plan:
         return dict(self.study.settings) | {
             "treatments": [draft.settings for draft in self.treatments],
             "sweeps": self._loaded.sweeps if sweeps == self._loaded_sweeps else sweeps,
+            "tests": self.tests,
         }
 
     def design(self) -> Design:
         return parse(Design, self.table()).described_truly()
+
+    def test_tasks(self) -> list[Task]:
+        """Those of the usual test, as far as the treatments are valid."""
+        tasks = {str(number): draft.settings.task for number, draft in enumerate(self.treatments)}
+        return list(dict.fromkeys(common_tests(tasks).values()))
+
+    def set_tests(self, tests: Sequence[NamedTest]) -> None:
+        check_tests(tests, self.test_tasks())
+        self.tests = tuple(tests)
 
     def add(self, like: TreatmentDraft) -> TreatmentDraft:
         """A treatment of the same task as `like`, as in the task's paper."""

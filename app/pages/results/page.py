@@ -7,7 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QSizePolicy, QStackedLayout, QWidget
 
+import resources
 from app.kit.busy_bar import BusyBar
+from app.kit.forms.tests_dialog import TestsDialog
 from app.kit.notice import Notice
 from app.kit.theme import theme
 from app.kit.widgets import button, column, empty_state, label, named, panel, plain, row
@@ -16,8 +18,12 @@ from app.pages.results.saving import save_exhibit, save_report
 from app.pages.results.sheet import Sheet
 from evolution.analysis.cohort import Memory
 from evolution.analysis.content import Content, Exhibit, Options
+from evolution.studies.creating import set_tests
+from evolution.studies.design.named_tests import NamedTest
 from evolution.studies.store.rows import RunInfo
 from evolution.studies.study import Study
+from sim.errors import UserError
+from sim.pluggable import require_plugins
 from sim.workers import Workers
 
 LIST_WIDTH = 30  # characters
@@ -32,6 +38,7 @@ class Listing:
     title: str
     standing: str
     runs: list[RunInfo]
+    tests: list[NamedTest]
     options: Options
     exhibits: list[Exhibit]
     made: dict[str, Content] = field(default_factory=dict)
@@ -41,10 +48,10 @@ def _list(path: Path, options: Options, memory: Memory, old: Listing | None, wor
     from evolution.analysis.catalogue import exhibits_of, standing
 
     study = Study(path)
-    runs = study.runs()
-    if old and (old.runs, old.options) == (runs, options):
+    runs, tests = study.runs(), study.tests()
+    if old and (old.runs, old.tests, old.options) == (runs, tests, options):
         return old
-    return Listing(study.title, standing(study), runs, options, exhibits_of(study, options, memory))
+    return Listing(study.title, standing(study), runs, tests, options, exhibits_of(study, options, memory))
 
 
 class ResultsPage(QWidget):
@@ -58,6 +65,7 @@ class ResultsPage(QWidget):
         self.path: Path | None = None
         self.listing: Listing | None = None
         self._memory: Memory = {}
+        self._wanted = ""  # the key of the exhibit to show when the next listing is in
         self.title, self.heading, self.standing = label(role="heading"), label(role="heading"), label(role="hint")
         for line in (self.title, self.heading, self.standing):
             line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -68,6 +76,9 @@ class ResultsPage(QWidget):
             "Also score the champions on ODE or Gymnasium. It is slow.",
         )
         self.save = button("Save…", self._save_exhibit, "save", "Save this figure for print, or its table")
+        self.tests = button(
+            "Further tests…", self.ask_for_tests, tip="Try the champions on other obstacles, heights and faults"
+        )
         self.report = button("Save report…", self._save_report, "save", "Everything, as a web page", "primary")
         self.list = named(QListWidget(), "Figures and tables")
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -79,7 +90,7 @@ class ResultsPage(QWidget):
         self._catch_up = QTimer(self, singleShot=True, interval=CATCH_UP_MS)
 
         names = column(self.title, self.standing, gap=0)
-        top = row((names, 3), self.smooth, self.reference, self.report, gap=12)
+        top = row((names, 3), self.smooth, self.reference, self.tests, self.report, gap=12)
         card = panel(column(row((self.heading, 3), (self.working, 1), self.save), (self.sheet, 1), margin=12), "card")
         self._pages = QStackedLayout(self)
         self._pages.addWidget(empty_state("No results yet", "Run or open a study, and its figures will appear here."))
@@ -112,6 +123,18 @@ class ResultsPage(QWidget):
         elif not self._catch_up.isActive():
             self._catch_up.start(CATCH_UP_MS)
 
+    def ask_for_tests(self) -> None:
+        assert self.path
+        with self.notice.catching():
+            if self.path.is_relative_to(resources.FOLDER):
+                raise UserError("This study ships with Evoyard. Save a copy of it, and add tests to that.")
+            study = Study(self.path)
+            require_plugins(*(tasks := list(dict.fromkeys(map(study.test_task, study.treatment_names())))))
+            if TestsDialog(self, study.tests(), tasks, partial(set_tests, study)).ask():
+                self._wanted = "transfer"
+                self._say("Working it out…")
+                self._relist()
+
     def shutdown(self) -> None:
         self.jobs.shutdown()
 
@@ -141,7 +164,8 @@ class ResultsPage(QWidget):
                 self.list.clear()
                 for exhibit in listing.exhibits:
                     QListWidgetItem(exhibit.title, self.list).setToolTip(plain(exhibit.title))
-                self.list.setCurrentRow(keys.index(old.key) if old and old.key in keys else 0)
+                wanted, self._wanted = [key for key in (self._wanted, old and old.key) if key in keys], ""
+                self.list.setCurrentRow(keys.index(wanted[0]) if wanted else 0)
             self.list.verticalScrollBar().setValue(place)
         self._show_exhibit() if self.exhibit else self._say("No run has finished a generation yet.")
 
@@ -191,6 +215,7 @@ class ResultsPage(QWidget):
         content = self.sheet.content
         self.save.setEnabled(bool(content and (content.draw or content.tables)))
         self.report.setEnabled(self.exhibit is not None)
+        self.tests.setEnabled(self.exhibit is not None)
 
     def _save_exhibit(self) -> None:
         if self.path and self.exhibit and self.sheet.content:
