@@ -49,6 +49,7 @@ class Task(Pluggable, Part):
     engines: ClassVar[dict[str, str]]  # "module:class" of each. The first is the quickest, and the last the reference.
     outcomes: ClassVar[tuple[Outcome, ...]]  # the last is always "diverged"
     extras: ClassVar[tuple[str, ...]] = ()  # the measures that an episode reports beside fitness, outcome and steps
+    map_measures: ClassVar[tuple[str, ...]] = ()  # the usual axes of a map of behaviours
     extra_labels: ClassVar[dict[str, str]] = {}  # for those that are shares of fitness
     charts: ClassVar[dict[str, dict[str, str]]] = {}  # by title: extras that are watched together, with their keys
     robot_settings: ClassVar[tuple[str, ...]] = ()  # those that a controller takes with it into any test

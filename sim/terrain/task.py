@@ -117,7 +117,7 @@ def _graded(obstacle: int | None, tallest: float, count: int, first_seed: int | 
 
 @lru_cache(maxsize=256)
 def _knobs(obstacle: Obstacle, has_course: bool, tallest: float, scale: float) -> tuple[Knob, ...]:
-    noun = "Wall" if obstacle == "wall" else "Obstacle"
+    noun = {"two-walls": "Wall", "stairs": "Stair", "none": "Obstacle"}.get(obstacle, obstacle.capitalize())
     return (
         Knob(
             "wall_height",

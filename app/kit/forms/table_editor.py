@@ -86,8 +86,8 @@ class TableEditor(QWidget):
         knobs = knob_choices(self._task) if self._task and self._kind is Condition else {}
         for item, cells in zip(self.items, self.cells, strict=True):
             for each in self._columns:
-                value = item[each.path]
-                choices = knobs | {value: knobs.get(value, value)} if each.path == "knob" else each.choices
+                value: Any = item[each.path]
+                choices = knobs | {value: knobs.get(value, str(value))} if each.path == "knob" else each.choices
                 cells[each.path].show_field(replace(each, value=value, choices=choices))
 
     def _remove(self, index: int) -> None:

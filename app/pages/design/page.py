@@ -71,7 +71,7 @@ class DesignPage(QWidget):
         saver = button("Save…", self.ask_to_save, "save", "Save this design as TOML (Ctrl+S)")
         header = row(label("Design", "title"), (self.about, 1), self.presets, opener, saver, gap=10)
         advice = Line("hint")
-        advice.setText("Pick one from the papers, then change or sweep anything below.")
+        advice.setText("From the papers, or your own.")
         picker = panel(row(label("Treatment", "heading"), self.paper, (advice, 1), margin=10, gap=16), "card")
         middle = column(picker, (self.form, 1))
         self.setLayout(column(header, (row(self._side, (middle, 1), self.preview), 1), margin=12))

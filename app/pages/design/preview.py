@@ -25,7 +25,7 @@ TIP = "Double-click to put it in the objective."
 
 
 def example_controller(task: Task, workers: Workers) -> Controller:
-    """The task's shipped ace in this world, with this body if its sensors fit. Failing that, one with random weights."""
+    """The task's shipped ace in this world, with this body if its sensors fit. Failing that, random weights."""
     require_plugins(task)
     task = task.quickest()
     if (name := f"{task.label}-ace") in champion_names():

@@ -129,7 +129,8 @@ class ResultsPage(QWidget):
             if self.path.is_relative_to(resources.FOLDER):
                 raise UserError("This study ships with Evoyard. Save a copy of it, and add tests to that.")
             study = Study(self.path)
-            require_plugins(*(tasks := list(dict.fromkeys(map(study.test_task, study.treatment_names())))))
+            tasks = list(dict.fromkeys(map(study.test_task, study.treatment_names())))
+            require_plugins(tasks[0])
             if TestsDialog(self, study.tests(), tasks, partial(set_tests, study)).ask():
                 self._wanted = "transfer"
                 self._say("Working it out…")

@@ -22,6 +22,8 @@ class LanderScore(Score):
     contact_y: Lanes
     contact_speed: Lanes
     contact_angle: Lanes
+    impact_x: Lanes
+    impact_vy: Lanes
 
 
 class Knobs(FaultKnobs):
@@ -78,4 +80,5 @@ class PilotedCraft(Frame):
     rules: Rules
     distance: Lanes  # to the pad when last observed, in observation units
     has_touched: Lanes  # 0 until anything touches the ground
+    legs_have_touched: Lanes
     shaping: Lanes  # Gymnasium's potential when last observed

@@ -20,4 +20,7 @@ MEASURES = EARNINGS | {
     "contact_y": Measure("Its height at first contact, as for final_y.", "m", (-2, 4)),
     "contact_speed": Measure("Its speed just before first contact.", "m/s", (0, 15)),
     "contact_angle": Measure("Its tilt at first contact. Positive is anticlockwise.", "rad", (-1.5, 1.5)),
+    # The axes of pyribs's lunar-lander tutorial.
+    "impact_x": Measure("Gymnasium's x when a leg first touched, or else at the end.", usual=(-1, 1)),
+    "impact_vy": Measure("Gymnasium's y velocity when a leg first touched, or else its least.", usual=(-3, 0)),
 }

@@ -1,6 +1,6 @@
 """What a pilot senses, does and earns. It serves both engines."""
 
-from sim.lanes import Lanes, Mask, dot, kernel, maximum, splat, sqrt, where
+from sim.lanes import Lanes, Mask, dot, kernel, maximum, minimum, splat, sqrt, where
 from sim.tasks.lander.craft import ACTIONS, HEIGHT, LEG_DOWN, OBSERVATIONS, PAD_EDGES, PAD_LEVEL, WIDTH
 from sim.tasks.lander.frame import PilotedCraft
 from sim.tasks.lander.task import LanderTask
@@ -31,6 +31,7 @@ def observe(flight: PilotedCraft) -> None:
     _pay_stages(flight, where(moved, flight.distance - distance, 0.0), moved & ~lost, landed)
     flight.distance = distance
     _measure(flight)
+    _measure_impact(flight)
 
     behavioural = score.stage_1
     for stage, bonus in ((2, score.stage_2), (3, score.stage_3), (4, score.stage_4)):
@@ -94,6 +95,15 @@ def _measure(flight: PilotedCraft) -> None:
     score.contact_angle = where(aloft, hull.z, score.contact_angle)
     speed = sqrt(dot(flight.velocity, flight.velocity))
     score.contact_speed = where(flight.has_touched == 0.0, speed, score.contact_speed)
+
+
+@kernel
+def _measure_impact(flight: PilotedCraft) -> None:
+    score, seen, aloft = flight.score, flight.observation, flight.legs_have_touched == 0.0
+    flight.legs_have_touched += flight.on_ground[0] + flight.on_ground[1]
+    fastest = where(score.steps > 1.0, minimum(score.impact_vy, seen[Y_VELOCITY]), seen[Y_VELOCITY])
+    score.impact_x = where(aloft, seen[X], score.impact_x)
+    score.impact_vy = where(aloft, where(flight.legs_have_touched > 0.0, seen[Y_VELOCITY], fastest), score.impact_vy)
 
 
 @kernel

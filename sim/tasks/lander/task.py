@@ -59,6 +59,7 @@ class LanderTask(CompiledTask, kind="lander", title="Lunar lander"):
         Outcome("diverged"),
     )
     extras = tuple(MEASURES)
+    map_measures = ("impact_x", "impact_vy")
     extra_labels = {f"stage_{stage}": f"Stage {stage} bonus" for stage in range(1, len(STAGES) + 1)}
     charts = {"Stage bonuses": {name: name[-1] for name in extra_labels}}
     robot_settings = ("leg_inputs", "action_choice")

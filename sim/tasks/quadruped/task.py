@@ -50,6 +50,7 @@ class WallTask(TerrainTask, kind="wall", title="Wall-crossing quadruped"):
     population_reader = "sim.tasks.quadruped.populations:read_population"
     outcomes = OUTCOMES
     extras = tuple(MEASURES)
+    map_measures = ("contact_front_left", "contact_rear_left")
     robot_settings = ("body", "foot_sensors", "ground_sensors")
     jitter_settings = ("jitter_distance", "jitter_angle")
     graph_defaults = {"activation": "tanh"}  # a loop of ReLUs overflows within a walk, and has no negative output
