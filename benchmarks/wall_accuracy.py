@@ -14,6 +14,7 @@ from sim.tasks.quadruped.task import WallTask
 from sim.workers import Workers
 
 DATA = Path(__file__).parents[1] / "tests" / "data"
+SUNK = 0.015  # m: a contact lower than this is in a trench
 
 
 def evolved_walkers() -> Weights:
@@ -40,8 +41,9 @@ def one_step_errors(task: WallTask, genomes: Weights, walls: Sequence[float]) ->
     )
     touches = stepped["touches"]
     used = np.arange(touches["contacts"].shape[-1]) < touches["count"][..., None]
-    at_wall = (used & (touches["contacts"]["point"][..., 2] > 0)).any(axis=(1, 2))
-    return {"on the ground": errors[used.any(axis=(1, 2)) & ~at_wall], "at the wall": errors[at_wall]}
+    height = touches["contacts"]["point"][..., 2]
+    at_obstacle = (used & ((height > 0) | (height < -SUNK))).any(axis=(1, 2))
+    return {"on the ground": errors[used.any(axis=(1, 2)) & ~at_obstacle], "at the obstacle": errors[at_obstacle]}
 
 
 def summary(fitness: NDArray[np.float64]) -> str:

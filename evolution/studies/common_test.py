@@ -33,7 +33,9 @@ def common_tests(tasks: Mapping[str, Task]) -> dict[str, Task]:
 
 
 def training_worlds(treatments: Sequence[Treatment]) -> list[NamedTest]:
-    """A test for each world and set of conditions that these treatments of one task train in, if they have several."""
+    """A test for each world that these treatments of one task train in, if their obstacles or conditions differ."""
+    if len({(getattr(each.task, "obstacles", ()), each.conditions) for each in treatments}) == 1:
+        return []
     worlds = [plain(treatment.task.test_settings) for treatment in treatments]
     varied = [key for key in worlds[0] if any(world.get(key) != worlds[0][key] for world in worlds)]
     tests: dict[str, NamedTest] = {}
@@ -43,9 +45,7 @@ def training_worlds(treatments: Sequence[Treatment]) -> list[NamedTest]:
             name = test.describe()[:90] or "no conditions"
             name += f" ({len(tests) + 1})" * (name in tests)
             tests[name] = test
-    if not 1 < len(tests) <= MOST_WORLDS:
-        return []
-    return [test.replace(name=name) for name, test in tests.items()]
+    return [test.replace(name=name) for name, test in tests.items()] if len(tests) <= MOST_WORLDS else []
 
 
 def _departures(task: Task) -> int:

@@ -37,7 +37,7 @@ class NamedTest(Settings):
         if "obstacle" in data and isinstance(task := data.get("task", {}), Mapping):
             data["task"] = {"obstacle": data.pop("obstacle"), **task}
         test = super()._from_mapping(data, handler)
-        return test if "name" in data else test.model_copy(update={"name": test.describe()[:100] or test.name})
+        return test if "name" in data else handler(data | {"name": test.describe()[:100] or test.name})
 
     def describe(self) -> str:
         settings = describe({key: value for key, value in self.task.items() if value not in ([], ())})
