@@ -5,6 +5,7 @@ Every number is a float and nothing repeats, so the time that one takes is bound
 
 import ast
 import operator
+import re
 import warnings
 from collections.abc import Callable, Collection, Mapping
 from functools import reduce
@@ -18,6 +19,7 @@ from sim.settings import nearest
 
 MAX_PARTS = 150  # numbers, names and operations: it bounds how deep they nest
 LOOKALIKES = str.maketrans("−–×·÷\u00a0\t\n\r", "--**/    ")  # as word processors and phones type them
+DECIMAL_COMMA = re.compile(r"(?<![\w.])\d+,\d+")
 CONSTANTS = {"pi": pi}
 
 
@@ -55,7 +57,7 @@ OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.NotEq: _counting(operator.ne),
 }
 ADVICE = {
-    ast.Tuple: "has a comma. Write decimals with a point, and part several formulas with a semicolon",
+    ast.Tuple: "has a comma. Part several formulas with a semicolon",
     ast.IfExp: "is not arithmetic. Write where(condition, one value, another)",
     ast.BoolOp: "is not arithmetic. Write min(a, b) for and, or max(a, b) for or",
     ast.Compare: "is not one plain comparison. Write (a < b) * (b < c) for a range",
@@ -99,6 +101,7 @@ class Formula:
             with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(source, mode="eval").body
         except SyntaxError as error:
+            self._refuse_decimal_comma(0, len(source))
             if not error.offset or error.offset > len(source):
                 raise self._error("the formula ends too soon.", len(source) - 1, len(source)) from None
             first = error.offset - 1
@@ -123,7 +126,10 @@ class Formula:
                 parts = [operand]
             case ast.Call(ast.Name() as function, parts, []):
                 function.id = self._function(function, len(parts))
+                if FUNCTIONS[function.id][1] < len(parts):  # it would also have enough if two of them were one
+                    self._refuse_decimal_comma(*self._span(node))
             case _:
+                self._refuse_decimal_comma(*self._span(node))
                 advice = ADVICE.get(type(node), "is not arithmetic. Use numbers, measures, + - * / ^ and brackets")
                 raise self._at(node, f'"{ast.unparse(node):.40}" {advice}.')
         for part in parts:
@@ -146,9 +152,18 @@ class Formula:
             raise self._at(node, f"{name} takes {'at least ' * (most > least)}{least} value{'s' * (least > 1)}.")
         return name
 
-    def _at(self, node: ast.expr, problem: str) -> FormulaError:
+    def _refuse_decimal_comma(self, first: int, end: int) -> None:
+        if found := DECIMAL_COMMA.search(self._source, first, end):
+            advice = "Write decimals with a point, or put a space after the comma."
+            raise self._error(f"{found[0]} could be one number or two. {advice}", *found.span())
+
+    def _span(self, node: ast.expr) -> tuple[int, int]:
+        """Python counts in bytes."""
         first, end = (len(self._source.encode()[:place].decode()) for place in (node.col_offset, node.end_col_offset))
-        return self._error(problem, first, end)
+        return first, end
+
+    def _at(self, node: ast.expr, problem: str) -> FormulaError:
+        return self._error(problem, *self._span(node))
 
     def _error(self, problem: str, first: int, end: int) -> FormulaError:
         places = self._places[first:end] or self._places[-1:]

@@ -57,7 +57,10 @@ def test_it_may_be_typed_as_people_write_it(text):
     [
         ("fitness^2 - enrgy", "enrgy", 'Did you mean "energy"'),
         ("é + 1", "é", "no measure"),
-        ("fitness - 0,05 * energy", "fitness - 0,05 * energy", "decimals with a point"),
+        ("fitness - 0,05 * energy", "0,05", "decimals with a point"),
+        ("fitness - 1,5 * energy", "1,5", "decimals with a point"),
+        ("min(energy, 2,5)", "2,5", "one number or two"),
+        ("fitness, energy", "fitness, energy", "semicolon"),
         ("2 * (fitness", "(", "never closed"),
         ("fitness -", "-", "ends too soon"),
         ("sqr(energy)", "sqr", "no function"),

@@ -42,6 +42,6 @@ def test_a_choice_takes_each_whole_value_and_replaces_what_the_case_had():
 
 def test_whatever_a_form_starts_from_is_valid():
     for task in map(Task.model_validate, ("wall", "lander")):
-        assert set(choices := knob_choices(task)) > set(task.knobs)
-        for name in choices:
+        assert set(knob_choices(task)) > set(task.knobs)
+        for name in knob_choices(task):
             usual_condition(task, name).check(task)

@@ -27,7 +27,7 @@ def previewed(page, user):
 
 
 def test_a_formula_is_checked_as_it_is_typed_and_valued_in_the_preview(page, user, pixels):
-    row, replay = page.form.rows["objective"], previewed(page, user)
+    replay, row = previewed(page, user), page.form.rows["objective"]
     user.type(row.editor, "fitness - 0.05 * enrgy")
     assert (row.editor.mistake, 'Did you mean "energy"' in row.note.text()) == ((17, 22), True)
     marked = pixels.count(row.editor, theme.colours.bad, 90)

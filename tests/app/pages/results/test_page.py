@@ -116,7 +116,7 @@ def test_a_figure_and_a_report_are_saved(window, settle, tmp_path, monkeypatch):
     assert (tmp_path / "a.CSV").read_text().startswith("Treatment,Replicates")
     assert "must end in" in window.notice.message.text()
     (tmp_path / "report.html").write_text("mine")
-    monkeypatch.setattr(report, "exhibits_of", lambda *given: exhibits_of(*given)[2:5])  # the rest are slow to draw
+    monkeypatch.setattr(report, "exhibits_of", lambda *given: exhibits_of(*given)[3:6])  # the rest are slow to draw
     monkeypatch.setattr(dialogs, "ask_for_folder", lambda *_: tmp_path)
     for agreed in (False, True):
         monkeypatch.setattr(dialogs, "confirm", lambda *_, agreed=agreed: agreed)

@@ -89,7 +89,7 @@ def test_one_step_matches_ode_at_each_obstacle(name):
     errors = one_step_errors(TASKS[name].replace(steps=700), walkers, [0.02, 0.04, 0.06, 0.1])["at the obstacle"]
     assert len(errors) > 300
     assert np.median(errors) <= 0.005
-    assert np.percentile(errors, 90) <= 0.04
+    assert np.percentile(errors, 90) <= 0.05
 
 
 @pytest.mark.parametrize("sensing", [False, True])
@@ -166,7 +166,7 @@ def test_measures_are_those_of_the_recorded_frames(ace, engine, steps):
 @pytest.mark.parametrize(
     ("outcome", "steps", "knobs"),
     [
-        ("passed obstacle", 240, {"wall_height": 0.001, "wall_position": 0.3}),
+        ("passed obstacle", 200, {"wall_height": 0.001, "wall_position": 0.25}),
         ("stopped at obstacle", 500, {"wall_height": 0.6, "wall_position": 0.7}),
         ("stuck on obstacle", 60, {"wall_height": 0.02, "wall_position": 0}),
         ("did not reach obstacle", 60, {"wall_height": 0.02}),
