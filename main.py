@@ -41,7 +41,7 @@ def doctor() -> None:
 
 def _opengl() -> str:
     """Asked in another process, because Qt aborts if it has no display or lacks a system library."""
-    command, folder = [sys.executable, "-m", "app.tasks.quadruped.probe"], Path(__file__).parent
+    command, folder = [sys.executable, "-m", "app.replay.world.probe"], Path(__file__).parent
     probe = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
     reason = next((line for line in probe.stderr.splitlines() if line and not line.startswith((" ", "Traceback"))), "")
     return probe.stdout.strip() or f"unknown, as the window cannot open here. Commands still work. ({reason})"

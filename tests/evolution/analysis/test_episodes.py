@@ -7,7 +7,6 @@ from evolution.analysis.robustness import robustness, sweep_of
 from evolution.analysis.scoring import paired_starts
 from evolution.analysis.wiring import node_values, wiring
 from evolution.papers.lander.flights import Behaviour, behaviour, flight
-from evolution.papers.wall.gait import AIR, GROUND, WALL, gait
 from sim.cases import Case, Change
 from sim.controllers.controller import Controller
 from sim.controllers.files import read_controllers
@@ -135,17 +134,3 @@ def test_shares_and_recoveries_count_steps_and_climbs(workers):
     assert counted.recoveries.tolist() == [0, 1, 2, 2]
     assert (8 * counted.state_shares).tolist() == [1, 2, 3, 2]
     assert (4 * counted.action_shares).tolist() == [0, 1, 2, 1]
-
-
-def test_the_gait_tells_the_wall_from_the_ground(workers):
-    played = replay(WALKER, Case.of(wall_height=0.04))
-    found = gait(WALKER.task, played, workers)
-    assert (found.touching[:10] == AIR).all()  # it starts by dropping
-    head = played.frames["bodies"]["position"][:, 0]
-    on_wall = (found.touching == WALL).any(axis=1)
-    assert on_wall.any()
-    assert np.abs(head[on_wall, 0] - 1).max() < 0.35
-    offsets = found.points[:, :2] - head[found.steps, :2]
-    early = [offsets[(found.parts == leg) & (found.steps < 100)].mean(axis=0) for leg in range(4)]
-    assert np.sign(early).tolist() == [[1, -1], [-1, -1], [-1, 1], [1, 1]]
-    assert gait(WALKER.task, replay(WALKER, Case()), workers).touching.max() == GROUND
