@@ -88,8 +88,8 @@ class Record:
 
     @classmethod
     def share(cls, memory: Memory, name: str, table: NDArray[np.void]) -> None:
-        """Point a SHARED field at `table`, which the caller keeps alive. `memory` may be a stack of blocks."""
-        memory[..., cls.row_of(name), :].view(np.uintp)[..., 0] = table.ctypes.data
+        """Point a SHARED field at `table`, which the caller keeps alive."""
+        memory[cls.row_of(name)].view(np.uintp)[0] = table.ctypes.data
 
 
 def as_floats(records: NDArray[np.void]) -> NDArray[np.float32]:

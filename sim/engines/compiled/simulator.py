@@ -66,10 +66,6 @@ class Simulator:
         knobs, first = self.shown()["knobs"], self.frame.row_of("knobs")
         return {name: first + field[1] // 4 for name, field in (knobs.fields or {}).items()}
 
-    def world_rows(self) -> int:
-        """How much of `world` this task can ever use."""
-        return self.world.rows()
-
     def furnish(self, memory: Memory) -> None:
         """Point a new world's shared fields at their tables."""
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.cases import Case
+from sim.engines.compiled.engine import simulator_of
 from sim.engines.compiled.loop import DIVERGED, DONE
 from sim.kernel_cache import KernelSet
 from sim.lanes import WIDTH, Memory, columns, is_finite, template, where
@@ -34,6 +35,7 @@ class Stepper:
 
     def __init__(self, task: Any) -> None:
         self.task = task
+        self.rows = simulator_of(task).world.rows()  # of memory for each block
 
     def spaces(self) -> tuple[Any, Any]:
         """Gymnasium's spaces of one world's observations and actions."""

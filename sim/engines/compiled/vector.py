@@ -41,8 +41,7 @@ class FastVectorEnv(VectorEnv):
         self._blank = np.zeros(1, simulator.state.dtype())
         for name, knob in task.knobs.items():
             as_floats(self._blank)[:, simulator.knob_rows()[name]] = knob.neutral
-        self._memory = allocate(ceil(count / WIDTH) * simulator.world_rows())
-        simulator.furnish(self._blocks)
+        self._memory = allocate(ceil(count / WIDTH) * self._stepper.rows)
         self._score = np.zeros(count, simulator.frame.dtype()["score"])
         self._exchange = Exchange(
             outputs=np.zeros((count, len(task.actuators)), np.float32),
@@ -55,10 +54,6 @@ class FastVectorEnv(VectorEnv):
         self._luck: list[np.random.Generator] = []
         self._fitness = np.zeros(count)
         self._terminal = np.array([*(self._stepper.ends(outcome.name) for outcome in task.outcomes[:-1]), True])
-
-    @property
-    def _blocks(self) -> np.ndarray:
-        return self._memory.reshape(-1, self._simulator.world_rows(), WIDTH)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -77,7 +72,8 @@ class FastVectorEnv(VectorEnv):
         self._score["steps"][~going_on] = -1
         self._exchange.fresh[:] = True
         self._lay_out_starts()
-        self._blocks[:, : self._exchange.starts.shape[1]] = self._exchange.starts[0, :, None]
+        blocks = self._memory.reshape(-1, self._stepper.rows, WIDTH)
+        blocks[:, : self._exchange.starts.shape[1]] = self._exchange.starts[0, :, None]
         return self._advance()[0], {}
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
@@ -103,7 +99,7 @@ class FastVectorEnv(VectorEnv):
 
     def _advance(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         exchange, score = self._exchange, self._score
-        type(self._stepper).step(self._memory, *exchange)
+        self._stepper.step(self._memory, *exchange)
         fitness, observations, done = score["fitness"].astype(float), exchange.sensors.copy(), score["done"] > 0
         truncated, outcome = score["steps"] >= self._simulator.max_steps, score["outcome"].astype(int)
         if (diverged := (outcome == DIVERGED) | (outcome == len(self._terminal) - 1)).any():

@@ -27,11 +27,16 @@ class MujocoWorld:
         self.gears = np.where(self.direct, model.actuator_gear[:, 0], 1.0)
         self.feet = [foot.body for foot in self.anatomy.feet]
 
+    def restart(self, state: Any) -> None:
+        """Go to this state, whatever came before."""
+        self._reshape(state["knobs"])
+        mujoco.mj_resetData(self.model, self.data)
+        self.data.qpos, self.data.qvel = state["qpos"][: self.model.nq], state["qvel"][: self.model.nv]
+        mujoco.mj_forward(self.model, self.data)
+
     def move(self, state: Any) -> None:
         knobs, motors = state["knobs"], self.model.nu
-        if (now := (*(knobs[name] for name in SHAPING), knobs["motors"].tobytes())) != self.knobs:
-            self.knobs = now
-            self._reshape(knobs)
+        self._reshape(knobs)
         model, data = self.model, self.data
         data.ctrl = state["controls"][:motors]
         data.xfrc_applied[self.anatomy.trunk, :3] = [knobs[f"shove_{axis}"] / self.period for axis in "xyz"]
@@ -74,6 +79,9 @@ class MujocoWorld:
 
     def _reshape(self, knobs: Any) -> None:
         """Obstacles are compiled into the model, so the state moves to a new one."""
+        if (now := (*(knobs[name] for name in SHAPING), knobs["motors"].tobytes())) == self.knobs:
+            return
+        self.knobs = now
         ground, whole = self.task.ground(knobs), mujoco.mjtState.mjSTATE_INTEGRATION
         model = copy(compile_scene(self.task.whole_source, ground.floor, tuple(ground.blocks)))
         model.opt.gravity[2] = -float(str(knobs["gravity"]))  # 9.81 as it was typed, and not as a float32 has it

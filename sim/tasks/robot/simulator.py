@@ -1,7 +1,6 @@
 """Joins the robot's kernels to the episode loop, and sets up its first state."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,23 +10,20 @@ from sim.cases import Case
 from sim.engines.compiled.batch import Batch, LaneState
 from sim.engines.compiled.loop import run_episodes
 from sim.engines.compiled.simulator import Reference, Simulator
-from sim.lanes import Memory, entry, kernel, opener
+from sim.lanes import Memory, entry, opener
 from sim.networks.packing import PackedNetworks
+from sim.tasks.robot.fast.scratch import SpatialWorld, World
+from sim.tasks.robot.fast.step import move
 from sim.tasks.robot.marking import marking_of, shown_frame
+from sim.tasks.robot.mechanism import mechanism_of
 from sim.tasks.robot.mujoco_engine import MujocoWorld
 from sim.tasks.robot.sensing import act, observe
 from sim.tasks.robot.state import Frame, State
-from sim.tasks.robot.state import Observed as World
 from sim.tasks.robot.task import KERNELS, RobotTask
 from sim.terrain.kernels import as_record
 
 open_world = opener(World)
 Start = tuple[np.ndarray, np.ndarray]  # qpos and qvel
-
-
-@kernel
-def move(world: World, tables: Memory) -> None:
-    pass
 
 
 @entry(KERNELS)
@@ -36,14 +32,14 @@ def _run(lanes: LaneState, batch: Batch, networks: PackedNetworks, by_hand: bool
 
 
 class RobotSimulator(Simulator):
-    frame, state, world = Frame, State, World
+    frame, state, world = Frame, State, SpatialWorld
     run = staticmethod(_run)
 
     def __init__(self, task: RobotTask) -> None:
         self.task, self.anatomy, self.max_steps = task, task.anatomy, task.steps
         self.worst_fitness = -10.0 * task.steps if task.standard else -100.0 * task.scale
         self.marking, self._shown = marking_of(task), shown_frame(task)
-        self._terrain = cache(lambda obstacle: as_record(task.profile(obstacle)))
+        self.mechanism = None if task.lacking else mechanism_of(task.mj_model, task.anatomy, task.rules.substeps)
         self._needs_placing = task.rules.marker != "trunk" or self.anatomy.root == "other"
 
     def shown(self) -> np.dtype[np.void]:
@@ -51,6 +47,8 @@ class RobotSimulator(Simulator):
 
     def furnish(self, memory: Memory) -> None:
         World.share(memory, "marking", self.marking)
+        if self.mechanism is not None:
+            World.share(memory, "mechanism", self.mechanism)
 
     def draw_start(self, rng: np.random.Generator | None) -> Start:
         anatomy, standard = self.anatomy, self.task.standard
@@ -71,12 +69,15 @@ class RobotSimulator(Simulator):
         states["qpos"][:, : qpos.shape[1]], states["qvel"][:, : qvel.shape[1]] = qpos, qvel
         obstacles = states["knobs"]["obstacle"]
         for obstacle in set(obstacles.tolist()):
-            states["terrain"][obstacles == obstacle] = self._terrain(obstacle)
+            states["terrain"][obstacles == obstacle] = self.terrain_of(obstacle)
         if self._needs_placing:
             world = MujocoWorld(self.task, *starts[0])
             for state, (world.data.qpos, world.data.qvel) in zip(states, starts, strict=True):
                 world.locate()
                 world.report(state)
+
+    def terrain_of(self, obstacle: float) -> NDArray[np.void]:
+        return as_record(self.task.profile(obstacle))
 
     def open_reference(self, case: Case, state: Any) -> Reference:
         return MujocoWorld(self.task, *self._start_of(case))

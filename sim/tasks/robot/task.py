@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import ModelWrapValidatorHandler
 
 from sim.cases import Case, Change, Knob
-from sim.engines.compiled.task import FAST, REFERENCE, SHARED_SOURCES
+from sim.engines.compiled.task import FAST, REFERENCE
 from sim.errors import UserError
 from sim.kernel_cache import KernelSet
 from sim.networks.shapes import Linear, Network
@@ -31,8 +31,8 @@ from sim.terrain.pieces import Obstacle
 from sim.terrain.task import TerrainTask
 
 IN_KERNELS = ("fast", "limits.py", "outcomes.py", "sensing.py", "sensors.py", "simulator.py", "state.py", "stepping.py")
-SOURCES = dict.fromkeys((*SHARED_SOURCES, "terrain", *(f"tasks/robot/{name}" for name in IN_KERNELS)))
-KERNELS = KernelSet("robot", tuple(SOURCES), "sim.tasks.robot.task:warm_up")
+SOURCES = ("networks", "engines/compiled", "terrain", *(f"tasks/robot/{name}" for name in IN_KERNELS))
+KERNELS = KernelSet("robot", SOURCES, "sim.tasks.robot.task:warm_up")
 TEST_STARTS = 100
 QUADRUPED_LENGTH = 0.4  # m: the robot whose scale is 1
 TARGET_DISTANCE, TARGET_RADIUS = 2.0, 0.2  # m, at that scale
@@ -50,7 +50,12 @@ class RobotTask(TerrainTask, kind="robot", title="MuJoCo robot"):
     unshared = ("gravity", "friction")  # type: ignore[assignment]
     robot_settings = ("model", "body", "source", "foot_sensors", "ground_sensors", "control_period")
     graph_defaults = {"activation": "tanh"}
-    treatment_defaults = {"generations": 300}
+    treatment_defaults = {
+        "algorithm": {"kind": "ars"},
+        "cases": {"kind": "random", "count": 1},
+        "start": {"kind": "random", "spread": 0.0},
+        "generations": 300,
+    }
 
     model: str = setting(
         USUAL,
@@ -152,7 +157,7 @@ class RobotTask(TerrainTask, kind="robot", title="MuJoCo robot"):
     def _from_mapping(cls, data: dict[str, Any], handler: ModelWrapValidatorHandler[Self]) -> Self:
         try:
             task = super()._from_mapping(data := with_source(data), handler)
-            if task.anatomy and task.engine == "fast" and task.lacking:
+            if task.standard is None and task.anatomy and task.engine == "fast" and task.lacking:
                 return super()._from_mapping(data | {"engine": "mujoco"}, handler)
         except UserError as error:
             raise ValueError(str(error)) from None
@@ -263,6 +268,12 @@ class RobotTask(TerrainTask, kind="robot", title="MuJoCo robot"):
     @property
     def extras(self) -> tuple[str, ...]:  # type: ignore[override]
         return tuple(self.extra_measures)
+
+    @property
+    def map_measures(self) -> tuple[str, ...]:
+        """An archive's usual axes: how much its first and last feet are on the ground."""
+        contacts = [name for name in self.extras if name.startswith("contact_")]
+        return (contacts[0], contacts[-1]) if len(contacts) > 1 else ("mean_height", "mean_tilt")
 
     @property
     def recorded_extras(self) -> tuple[str, ...]:

@@ -1,0 +1,103 @@
+"""Finds MuJoCo's accelerations exactly, by Newton's method on which of the constraints push.
+
+Given that set, the problem is linear, and one pass through the tree solves it. Then each constraint that pulls is let
+go, and each that is violated is taken up, until none is. A lane that has settled gets the same answer again.
+"""
+
+from typing import Any
+
+from sim.lanes import Lanes, Mask, any_lane, dot, kernel, routine, splat, where
+from sim.tasks.robot.fast.articulation import accelerate_base, accelerate_link, respond
+from sim.tasks.robot.fast.geometry import note_base
+
+BOLD_PASSES = 6  # after these, which may go in a circle, a pass changes only one constraint (Murty's rule)
+MOST_PASSES = 50
+SLACK = 2e-3  # m/s² or rad/s²: a constraint that is wrong by less is left, or rounding could flip it for ever
+
+
+@routine
+def solve(world: Any) -> None:
+    mechanism, never = world.mechanism, splat(0.0) > 0.0
+    for number in range(MOST_PASSES):
+        accelerate_base(world)
+        for i in range(1, mechanism.link_count):
+            world.qacc[mechanism.parts[i].speed] = accelerate_link(world, mechanism.parts[i], world.links[i])
+        careful, changed = splat(number) >= BOLD_PASSES, never
+        if world.row_count:
+            changed = _add_self_contacts(world, careful, changed)
+        for i in range(mechanism.link_count):
+            link = world.links[i]
+            if i:
+                lack = link.stop_target - link.stop_way * world.qacc[mechanism.parts[i].speed]
+                link.stop_weight, changed = _revised(link.stop_weight, link.stop_firmness, lack, careful, changed)
+            for place in range(link.first_contact, link.end_contact):
+                contact = world.contacts[world.live[place]]
+                for k in range(len(contact.edges)):
+                    edge = contact.edges[k]
+                    lack = edge.target - dot(edge.screw, link.change)
+                    edge.weight, changed = _revised(edge.weight, contact.firmness, lack, careful, changed)
+        world.passes += 1
+        if not any_lane(changed):
+            break
+    if mechanism.floating:
+        note_base(world)
+
+
+@kernel
+def _revised(weight: Lanes, firmness: Lanes, lack: Lanes, careful: Mask, changed: Mask) -> tuple[Lanes, Mask]:
+    wanted = where(lack > 0.0, firmness, 0.0)
+    wrong = (wanted != weight) & (abs(lack) > SLACK) & ~(careful & changed)
+    return where(wrong, wanted, weight), changed | wrong
+
+
+@routine
+def _add_self_contacts(world: Any, careful: Mask, changed: Mask) -> Mask:
+    """A contact between two links closes a loop, so its force is found apart, from how the tree responds to it."""
+    mechanism, rows, links = world.mechanism, world.self_rows, world.mechanism.link_count
+    for r in range(world.row_count):
+        respond(world, rows[r].levers, rows[r].response)
+    _find_self_forces(world)
+    for i in range(1, links):
+        total = splat(0.0)
+        for r in range(world.row_count):
+            total += rows[r].levers[i] * rows[r].force
+        world.levers[i] = total
+    respond(world, world.levers, world.response)
+    world.links[0].change += world.spare[0]
+    for i in range(1, links):
+        world.links[i].change += world.spare[i]
+        world.qacc[mechanism.parts[i].speed] += world.response[i]
+    for r in range(world.row_count):
+        rows[r].weight, changed = _revised(rows[r].weight, rows[r].firmness, _lack(world, rows[r]), careful, changed)
+    return changed
+
+
+@kernel
+def _lack(world: Any, row: Any) -> Lanes:
+    lack = row.target
+    for i in range(1, world.mechanism.link_count):
+        lack -= row.levers[i] * world.qacc[world.mechanism.parts[i].speed]
+    return lack
+
+
+@kernel
+def _find_self_forces(world: Any) -> None:
+    """By L D Lᵀ on the rows that push. The factor's diagonal holds 1 / D, which is 0 for the other rows."""
+    rows, factor = world.self_rows, world.factor
+    for r in range(world.row_count):
+        own, force = r * (r + 1) // 2, _lack(world, rows[r])
+        for c in range(r + 1):
+            other, entry = c * (c + 1) // 2, splat(0.0)
+            for i in range(1, world.mechanism.link_count):
+                entry += rows[r].levers[i] * rows[c].response[i]
+            for k in range(c):
+                entry -= factor[own + k] * factor[other + k] * factor[k * (k + 3) // 2]
+            if c < r:
+                factor[own + c] = entry
+                force -= entry * rows[c].force
+            else:
+                factor[own + r] = rows[r].weight / (1.0 + rows[r].weight * entry)
+        rows[r].force = force * factor[own + r]
+    for r in range(world.row_count - 1, 0, -1):
+        for c in range(r):
+            rows[c].force -= factor[r * (r + 1) // 2 + c] * rows[r].force * factor[c * (c + 3) // 2]
