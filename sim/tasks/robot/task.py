@@ -270,7 +270,7 @@ class RobotTask(TerrainTask, kind="robot", title="MuJoCo robot"):
         return tuple(self.extra_measures)
 
     @property
-    def map_measures(self) -> tuple[str, ...]:
+    def map_measures(self) -> tuple[str, ...]:  # type: ignore[override]
         """An archive's usual axes: how much its first and last feet are on the ground."""
         contacts = [name for name in self.extras if name.startswith("contact_")]
         return (contacts[0], contacts[-1]) if len(contacts) > 1 else ("mean_height", "mean_tilt")
