@@ -1,26 +1,33 @@
 """The first page: a shipped champion on the move, beside the demos, controllers and studies that ship with Evoyard."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from textwrap import shorten
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QPushButton, QScrollArea, QSizePolicy, QWidget
 
 import resources
+from app.kit import preferences
+from app.kit.jobs import Jobs
 from app.kit.notice import Notice
 from app.kit.theme import theme
-from app.kit.widgets import column, configured, label, menu_text, panel, row
+from app.kit.widgets import column, configured, label, menu_text, panel, plain, row
 from app.replay.best import Best
 from evolution.files import read_document
 from evolution.papers import PAPERS
 from evolution.studies.design.design import Design, preset_names, preset_path
 from evolution.studies.evaluation import champion_names, load_controllers
+from evolution.studies.store.rows import Status
 from evolution.studies.study import Study
 from sim.controllers.controller import Controller
+from sim.errors import UserError
 from sim.task import Task
 
 RESULTS = resources.FOLDER / "results"
+LONGEST_TITLE = 60  # characters
 SKILL = ("ace", "half", "random")  # words in champions' names, in the order that they are listed
 
 
@@ -51,7 +58,8 @@ class Tile(QPushButton):
 
 class Gallery(QWidget):
     start_asked = Signal(Design)
-    open_asked = Signal(Path)
+    open_asked = Signal(Path, str)  # a study, and the page for it
+    build_asked = Signal()
 
     def __init__(self, notice: Notice) -> None:
         super().__init__()
@@ -65,8 +73,8 @@ class Gallery(QWidget):
         # Every other champion's name begins with its task's.
         titles = {name: f"{kind}-{name}" for kind, task in Task.members().items() for name in task.named_controllers}
         names = {titles.get(name, name): name for name in sorted(champion_names(), key=_skill)}
-        for across, task in enumerate(dict.fromkeys(title.partition("-")[0] for title in _by_paper(names))):
-            for down, title in enumerate(title for title in names if title.partition("-")[0] == task):
+        for across, paper in enumerate(sorted({_paper(title) for title in names})):
+            for down, title in enumerate(title for title in names if _paper(title) == paper):
                 chip = configured(QPushButton(menu_text(title.replace("-", " ").capitalize())), checkable=True)
                 self.champions[name := names[title]] = chip
                 chip.toggled.connect(partial(self._show_champion, name))
@@ -76,8 +84,14 @@ class Gallery(QWidget):
         shelf = column(
             label("Evoyard", "title"), label("Evolve robot controllers, and find out how they work.", "muted")
         )
+        self.unfinished: Tile | None = None
+        self._unfinished = column()
+        self.jobs = Jobs(self, cores=1)
+        shelf.addLayout(self._unfinished)
+        advice = "Give a trunk any number of legs, or open an MJCF or URDF file, and evolve its gait."
+        self.build = Tile("build", "Build your own robot", advice, self.build_asked.emit)
         for heading, items in (
-            ("Watch one evolve", list(self.demos.values())),
+            ("Watch one evolve", [*self.demos.values(), self.build]),
             ("Meet a controller", [panel(grid)]),
             ("See the papers reproduced", list(self.studies.values())),
         ):
@@ -95,8 +109,26 @@ class Gallery(QWidget):
         if not self.stage.controller:
             next(iter(self.champions.values())).setChecked(True)
 
+    def offer_unfinished(self, running: Path | None) -> None:
+        self.jobs.submit(lambda _: _unfinished(running), self._show_unfinished)
+
     def shutdown(self) -> None:
+        self.jobs.shutdown()
         self.stage.shutdown()
+
+    def _show_unfinished(self, found: tuple[Path, str, float] | None) -> None:
+        if self.unfinished:
+            self.unfinished.hide()
+            self.unfinished.deleteLater()
+            self.unfinished = None
+        if found:
+            path, title, share = found
+            text = f"{shorten(title, LONGEST_TITLE, placeholder='…')} is {int(100 * share)}% done."
+            self.unfinished = Tile(
+                "watch", "Carry on with your study", text, lambda: self.open_asked.emit(path, "watch")
+            )
+            self.unfinished.setToolTip(plain(str(path)))
+            self._unfinished.addWidget(self.unfinished)
 
     def _demo(self, name: str) -> Tile:
         table = read_document(preset_path(name))  # a whole design takes longer to check, and this page is the first
@@ -104,7 +136,7 @@ class Gallery(QWidget):
 
     def _study(self, path: Path) -> Tile:
         study = Study(path)
-        return Tile("results", study.title, study.description, lambda: self.open_asked.emit(path))
+        return Tile("results", study.title, study.description, lambda: self.open_asked.emit(path, "results"))
 
     def _show_champion(self, name: str, chosen: bool) -> None:
         def show(controllers: list[Controller]) -> None:
@@ -115,7 +147,23 @@ class Gallery(QWidget):
 
 
 def _by_paper(names: Iterable[str]) -> list[str]:
-    return sorted(names, key=lambda name: [not name.startswith(paper.task) for paper in PAPERS])
+    return sorted(names, key=_paper)
+
+
+def _paper(name: str) -> int:
+    """Whatever belongs to no paper comes last."""
+    return next((index for index, paper in enumerate(PAPERS) if name.startswith(paper.task)), len(PAPERS))
+
+
+def _unfinished(running: Path | None) -> tuple[Path, str, float] | None:
+    """The latest study that has generations to go: its file, its title and the share that is done."""
+    for path in preferences.recent_files():
+        if path.suffix == ".study" and path != running and path.parent != RESULTS:
+            with suppress(UserError):
+                runs = (study := Study(path)).runs()
+                if any(run.status not in (Status.DONE, Status.CANCELLED, Status.FAILED) for run in runs):
+                    return path, study.title, sum(run.generations for run in runs) / sum(run.target for run in runs)
+    return None
 
 
 def _skill(name: str) -> tuple[float, str]:

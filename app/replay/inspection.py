@@ -8,22 +8,25 @@ from PySide6.QtCore import QObject, Signal
 
 from app.kit.jobs import Jobs
 from app.replay.clock import Clock
+from app.replay.describing import knobs_in
 from app.replay.task_views import view_of
 from sim.cases import Case, Change, Knob
 from sim.controllers.controller import Controller
 from sim.errors import UserError
 from sim.pluggable import require_plugins
 from sim.results import Replay
+from sim.task import Task
 from sim.workers import Workers
 
 
 @dataclass(frozen=True, eq=False)
 class Episode:
-    """A controller's replay, and its ghost: the same start undisturbed, or None if nothing was disturbed."""
+    """A controller's replay, and its ghost: a pinned episode, or else the same start undisturbed, if anything was."""
 
     controller: Controller
     replay: Replay
     ghost: Replay | None = None
+    ghost_is_pinned: bool = False  # so it may be another controller's
 
 
 def _value(knob: Knob, step: int, changes: Sequence[Change]) -> float:
@@ -32,6 +35,14 @@ def _value(knob: Knob, step: int, changes: Sequence[Change]) -> float:
         change.step: change.value for change in changes if change.knob == knob.name and earliest <= change.step <= step
     }
     return made[max(made)] if made else knob.neutral
+
+
+def _same_robot(one: Task, other: Task) -> bool:
+    """Whether one's frames can be drawn, and timed, as the other's."""
+    alike = (one.label, one.time_step, one.outcomes) == (other.label, other.time_step, other.outcomes)
+    return alike and all(
+        getattr(one, name) == getattr(other, name) for name in one.robot_settings if "sensors" not in name
+    )
 
 
 class Inspection(QObject):
@@ -51,6 +62,7 @@ class Inspection(QObject):
         self.undisturbed = Case()  # the task's showcase, with the chosen seed
         self.changes: tuple[Change, ...] = ()
         self.episodes: tuple[Episode, ...] = ()  # the last results: the controller's, then the rival's
+        self.pinned: Episode | None = None  # the ghost, whatever else is changed
         self.clock = Clock(self)
         self.jobs = Jobs(self, cores=1)
         self.jobs.failed.connect(self._fail)
@@ -75,6 +87,12 @@ class Inspection(QObject):
     def ghost(self) -> Replay | None:
         return self.episode.ghost if self.episode else None
 
+    @property
+    def knobs(self) -> dict[str, Knob]:
+        """Those that act in the present case, labelled for it."""
+        assert self.controller
+        return knobs_in(self.controller.task, self.case)
+
     def value(self, knob: str, step: int = 0) -> float:
         """What a knob is set to at a step."""
         assert self.controller
@@ -87,10 +105,16 @@ class Inspection(QObject):
             self.undisturbed, self.changes = controller.task.showcase(), ()
             self.rival, self._both_engines = None, False
             self.clock.seek(0)
-        knobs = controller.task.knobs  # it may have fewer sensors
+        elif before.task.showcase() != controller.task.showcase():
+            self.undisturbed = controller.task.showcase().replace(seed=self.undisturbed.seed)
+        knobs = controller.task.knobs  # it may have fewer sensors, or other motors
         self.changes = tuple(
-            change for change in self.changes if change.knob in knobs and change.value <= knobs[change.knob].high
+            change
+            for change in self.changes
+            if (knob := knobs.get(change.knob)) and knob.low <= change.value <= knob.high
         )
+        if self.pinned and not _same_robot(self.pinned.controller.task, controller.task):
+            self.pinned = None
         if self._both_engines:
             self.rival = self._on_other_engine()
         self._simulate()
@@ -114,6 +138,11 @@ class Inspection(QObject):
         self.rival, self._both_engines = rival, both_engines
         self._simulate()
         self.rival_changed.emit()
+
+    def pin(self, episode: Episode | None) -> None:
+        """Make an episode the ghost. With None, the ghost is the undisturbed one again."""
+        self.pinned = episode
+        self._simulate()
 
     def compare_engines(self) -> None:
         self.compare(self._on_other_engine(), both_engines=True)
@@ -168,14 +197,18 @@ class Inspection(QObject):
     def _simulate(self) -> None:
         controllers = [controller for controller in (self.controller, self.rival) if controller]
         ghost_case = self._ghost_case() if self._ghosts and self.changes else None
-        known = [(e.controller, replay) for e in self.episodes for replay in (e.replay, e.ghost) if replay]
-        self.jobs.submit(partial(self._run, controllers, self.case, ghost_case, known), self._show)
+        known = [
+            (e.controller, r) for e in self.episodes for r in (e.replay, None if e.ghost_is_pinned else e.ghost) if r
+        ]
+        flown = ghost_case not in (None, self.undisturbed)
+        pinned = None if flown else self.pinned
+        self.jobs.submit(partial(self._run, controllers, self.case, pinned or ghost_case, known), self._show)
 
     def _run(
         self,
         controllers: list[Controller],
         case: Case,
-        ghost_case: Case | None,
+        ghost: Episode | Case | None,
         known: list[tuple[Controller, Replay]],
         workers: Workers,
     ) -> tuple[Episode, ...]:
@@ -192,7 +225,14 @@ class Inspection(QObject):
             self.activity_changed.emit(f"Simulating on {task.engine}…")
             return task.replay(controller.network, controller.genome, case, workers, view_of(task).scene.wants_pictures)
 
-        return tuple(Episode(c, replay(c, case), replay(c, ghost_case) if ghost_case else None) for c in controllers)
+        def ghost_of(controller: Controller) -> Replay | None:
+            if isinstance(ghost, Episode):
+                return ghost.replay if _same_robot(ghost.controller.task, controller.task) else None
+            return replay(controller, ghost) if ghost else None
+
+        return tuple(
+            Episode(each, replay(each, case), ghost_of(each), isinstance(ghost, Episode)) for each in controllers
+        )
 
     def _show(self, episodes: tuple[Episode, ...]) -> None:
         self.episodes = episodes

@@ -10,9 +10,26 @@ from app.kit.numbers import NumberBox
 from app.kit.widgets import Line, button, column, icon_button, label, plain, row
 from app.replay.inspection import Inspection
 from sim.cases import Knob
+from sim.terrain.task import SHAPING_KNOBS
 
 WIDEST_NAME = 150  # px, beside a slider
 NOTCHES = 100  # the fewest positions of a slider
+
+
+class WheelGuard(QObject):
+    """Lets the wheel scroll the panel that some editors are on, unless the one under it has been clicked."""
+
+    def __init__(self, *editors: QWidget) -> None:
+        super().__init__(editors[0])
+        for editor in editors:
+            editor.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            editor.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Wheel and isinstance(watched, QWidget) and not watched.hasFocus():
+            event.ignore()
+            return True
+        return False
 
 
 class KnobControl(QWidget):
@@ -35,18 +52,10 @@ class KnobControl(QWidget):
     def refresh(self) -> None:
         self.reset.setVisible(any(change.knob == self.knob.name for change in self.inspection.changes))
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """The wheel scrolls the panel, unless the control under it has been clicked."""
-        if event.type() == QEvent.Type.Wheel and isinstance(watched, QWidget) and not watched.hasFocus():
-            event.ignore()
-            return True
-        return False
-
     def _adopt(self, *editors: QWidget) -> None:
+        WheelGuard(*editors)
         for editor in editors:
             editor.setAccessibleName(self.knob.label)
-            editor.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-            editor.installEventFilter(self)
 
     def _set(self, value: float) -> None:
         self.inspection.set_knobs({self.knob.name: value}, self.step)
@@ -74,9 +83,8 @@ class SliderControl(KnobControl):
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.box.setStyleSheet(":!focus:!hover { border-color: transparent; background: transparent } * { padding: 0 }")
         self._adopt(self.slider, self.box)
-        name = Line()
-        name.setText(knob.label)
-        name.setToolTip(plain(f"{knob.label}: {knob.help}"))
+        self.name = name = Line()
+        self._name(knob.label)
         if one_line:
             name.setMaximumWidth(WIDEST_NAME)
             self.setLayout(row((name, 2), (self.slider, 3), self.reset, self.box, gap=4))
@@ -92,11 +100,21 @@ class SliderControl(KnobControl):
 
     def refresh(self) -> None:
         super().refresh()
+        if self.knob.name in SHAPING_KNOBS:
+            shown = self.inspection.knobs.get(self.knob.name)
+            self.setHidden(shown is None)
+            self._name((shown or self.knob).label)
         value = self.inspection.value(self.knob.name, self.step)
         with QSignalBlocker(self.slider), QSignalBlocker(self.box):
             self.slider.setValue(round(value * self._scale))
             if round(value, self.box.decimals()) != self.box.value():  # or it would wipe what is being typed
                 self.box.setValue(value)
+
+    def _name(self, label: str) -> None:
+        self.name.setText(label)
+        self.name.setToolTip(plain(f"{label}: {self.knob.help}"))
+        for editor in (self.slider, self.box):
+            editor.setAccessibleName(label)
 
     def _begin_drag(self) -> None:
         self._dragged_at = super().step

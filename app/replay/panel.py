@@ -11,7 +11,9 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from app.kit.busy_bar import BusyBar
 from app.kit.theme import theme
 from app.kit.widgets import named
+from app.replay.figures import Table
 from app.replay.inspection import Episode, Inspection
+from app.replay.plots import SmallPlot
 from sim.controllers.controller import Controller
 from sim.task import Task
 from sim.workers import Workers
@@ -46,6 +48,16 @@ class Panel(QWidget):
 
     def show_step(self, step: int) -> None:
         """Mark a frame of the episode that was last drawn."""
+
+    @property
+    def ready(self) -> bool:
+        """Whether it shows all that it is going to."""
+        return self._shown is not None and not self._stale
+
+    def table(self) -> Table:
+        """What it shows, as data. Unless a panel knows better, that is the points of its curves."""
+        plots = [plot for plot in self.findChildren(SmallPlot) if plot.isVisible()]
+        return ("plot", "series", "x", "y"), [point for plot in plots for point in plot.points()]
 
     def show_study(self, path: Path) -> None:
         """The window has opened a study, which the panel may draw on."""
@@ -88,12 +100,18 @@ class ComputingPanel(Panel):
         self.working = BusyBar()
         self._wanted: Hashable = None
         self._found: tuple[Hashable, object] = (None, None)
+        self._answered = False
         self.working.jobs.failed.connect(self._abandon)
         inspection.case_changed.connect(self.case_changed)
 
+    @property
+    def ready(self) -> bool:
+        return super().ready and self._answered
+
     def computed(self, question: Hashable, work: Callable[[Workers], T]) -> T | None:
         """The result of `work`, if it is known. If not, the work is started, and the panel is refreshed after it."""
-        if question == self._found[0]:
+        self._answered = question == self._found[0]
+        if self._answered:
             self._abandon()
             self.working.say("")
             return self._found[1]  # type: ignore[return-value]

@@ -1,6 +1,6 @@
 """The small plots that panels are made of."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from math import inf
 
@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QRectF, Qt, Signal, SignalInstance
-from PySide6.QtGui import QColor, QMouseEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QTextDocument
 from PySide6.QtWidgets import QGraphicsItem, QLabel, QSizePolicy
 
 from app.kit.plotting import Plot, pen
@@ -30,6 +30,7 @@ class SmallPlot(Plot):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMouseEnabled(False, False)
         self.hideButtons()
+        self._rows: Sequence[str] = ()
         self.plotItem.layout.setContentsMargins(2, 2, 10, 4)
 
     def line(
@@ -53,8 +54,35 @@ class SmallPlot(Plot):
         item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.addItem(item)
 
+    def points(self) -> Iterator[tuple[str, str, float, float | str]]:
+        """Of its named curves and rows of bars, each with the plot's name and its own."""
+        for curve in self.plotItem.items:
+            if isinstance(curve, pg.PlotCurveItem) and curve.name():
+                x, y = curve.getData()
+                yield from (
+                    (self.accessibleName(), curve.name(), *point) for point in zip(x.tolist(), y.tolist(), strict=True)
+                )
+            elif isinstance(curve, pg.BarGraphItem) and curve.name():
+                bars = zip(curve.opts["width"].tolist(), self._rows, strict=True)
+                yield from ((self.accessibleName(), curve.name(), *bar) for bar in bars)
+
+    def draw_figure(self, painter: QPainter) -> None:
+        """With nothing cached as pixels, and no playhead."""
+        items = {item: item.cacheMode() for item in self.plotItem.items}
+        markers = [item for item in items if isinstance(item, pg.InfiniteLine) and item.isVisible()]
+        for exporting in (True, False):
+            for item, mode in items.items():
+                item.setCacheMode(QGraphicsItem.CacheMode.NoCache if exporting else mode)
+                if hasattr(item, "setExportMode"):
+                    item.setExportMode(exporting, {"painter": painter})
+            for marker in markers:
+                marker.setVisible(not exporting)
+            if exporting:
+                self.render(painter, QRectF(self.rect()), self.rect())
+
     def name_rows(self, names: Sequence[str]) -> None:
         """Label y = 0, 1, 2 and so on, from the top down."""
+        self._rows = names
         self.invertY(True)
         self.showGrid(x=False, y=False)
         self.getAxis("left").setTicks([list(enumerate(names))])
@@ -140,6 +168,13 @@ class Key(QLabel):
         swatch = '<span style="color: {}">■</span>&nbsp;{}'
         self.setText("&nbsp;&nbsp; ".join(swatch.format(QColor(c).name(), escape(name)) for name, c in entries))
         self.setToolTip(self.text())
+
+    def draw_figure(self, painter: QPainter) -> None:
+        page = QTextDocument(documentMargin=0)
+        page.setDefaultFont(self.font())
+        page.setHtml(f'<span style="color: {theme.colours.muted}">{self.text()}</span>')
+        painter.translate(max(self.width() - page.idealWidth(), 0) / 2, (self.height() - page.size().height()) / 2)
+        page.drawContents(painter)
 
 
 def signed_colours(values: np.ndarray) -> np.ndarray:

@@ -11,6 +11,8 @@ from app.kit.theme import theme
 from sim.results import Replay
 from sim.task import Task
 
+SERIES = (0, 3)  # the controller's colour, and the rival's
+
 
 @dataclass(frozen=True)
 class Shot:
@@ -33,12 +35,20 @@ class Scene:
     following: bool | None = None  # whether the camera follows the robot; None if it cannot
     side_on: bool | None = None  # whether it is seen flat, from the side; None if there is no choice
 
+    @property
+    def free_edge(self) -> Qt.AlignmentFlag:
+        return (Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignBottom) ^ self.caption_edge
+
     def paint(self, painter: QPainter, rect: QRectF, shot: Shot, step: int, draft: bool) -> None:
         """A draft will soon be painted over, so it may trade sharpness for speed."""
         painter.fillRect(rect, QColor(theme.colours.surface))
 
     def score(self, task: Task, replay: Replay) -> str:
         return f"fitness {number(replay.fitness)} {task.fitness_unit}".strip()
+
+    def describe_world(self, task: Task, frame: np.void) -> str:
+        """A few words on its obstacle, if it has one."""
+        return ""
 
     def drag(self, rect: QRectF, shot: Shot, by: QPointF, sideways: bool) -> None:
         """Turn the camera, or move it sideways."""

@@ -1,6 +1,6 @@
 """What the window knows of a task. A task that has a view of its own gives it a `VIEW` in a package of `app.tasks`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
@@ -8,6 +8,7 @@ from pkgutil import iter_modules
 from app.replay.picture_scene import PictureScene
 from app.replay.scene import Scene
 from sim.task import Task
+from sim.terrain.task import TerrainTask
 
 PACKAGE = "app.tasks"
 
@@ -30,6 +31,7 @@ class TaskView:
     faults: dict[str, tuple[str, float]] = field(default_factory=dict)  # one-click changes: knob and value, by title
     cockpit: Cockpit | None = None
     panels: tuple[str, ...] = ()  # "module:class" of its own tabs in Inspect, which load only with that page
+    builder: str = ""  # "module:class" of the Build page, which one task supplies
 
 
 @cache
@@ -39,4 +41,8 @@ def task_views() -> list[TaskView]:
 
 
 def view_of(task: Task) -> TaskView:
-    return next((view for view in task_views() if isinstance(task, view.task)), TaskView())
+    """If the task has an obstacle, its height is the first slider."""
+    view = next((view for view in task_views() if isinstance(task, view.task)), TaskView())
+    if isinstance(task, TerrainTask) and task.obstacle != "none" and "wall_height" not in view.sliders:
+        return replace(view, sliders=("wall_height", *view.sliders[:1]))
+    return view

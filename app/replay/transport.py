@@ -1,17 +1,51 @@
 """Play, pause, step, scrub and speed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QComboBox, QSlider, QWidget
+from PySide6.QtCore import QPointF, QSignalBlocker, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QComboBox, QSlider, QStyle, QWidget
 
 from app.kit.theme import theme
 from app.kit.widgets import icon_button, label, named, row
 from app.replay.clock import Clock
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
+HANDLE = 16  # px, as in theme.qss
 LEAP = 10  # steps, with Shift held
+
+
+class Timeline(QSlider):
+    """A click anywhere takes the playhead there. A mark stands at each step in `marks`."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.marks: frozenset[int] = frozenset()
+
+    def set_marks(self, steps: Iterable[int]) -> None:
+        self.marks = frozenset(steps)
+        self.update()
+
+    def place_of(self, step: int) -> int:
+        """px"""
+        return HANDLE // 2 + QStyle.sliderPositionFromValue(0, self.maximum(), step, self.width() - HANDLE)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """The handle comes to the pointer first, so that the click goes on as a drag."""
+        if event.button() == Qt.MouseButton.LeftButton:
+            x = round(event.position().x()) - HANDLE // 2
+            self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), x, self.width() - HANDLE))
+        super().mousePressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(theme.colours.bad))
+            for x in {self.place_of(step) for step in self.marks if step <= self.maximum()}:
+                tip = QPointF(x, self.height() / 2 - 1)
+                painter.drawPolygon([tip, tip + QPointF(-4, -8), tip + QPointF(4, -8)])
 
 
 class Transport(QWidget):
@@ -21,7 +55,7 @@ class Transport(QWidget):
         self.play = icon_button("play", "Play or pause (Space)", clock.toggle)
         self.back = icon_button("left", "One step back (← or ,)", lambda: clock.step_by(-1))
         self.forward = icon_button("right", "One step on (→ or .)", lambda: clock.step_by(1))
-        self.scrubber = named(QSlider(Qt.Orientation.Horizontal), "Playhead")
+        self.scrubber = named(Timeline(), "Playhead")
         self.scrubber.setPageStep(LEAP)
         self.time = label(role="muted")
         self.time.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

@@ -12,7 +12,9 @@ from PySide6.QtGui import QImage
 from evolution.files import staged
 from sim.errors import UserError
 
-FRAME_RATE = 25  # a second: every other step, and a whole number of the hundredths that a GIF counts in
+FRAME_RATE = 25  # a second, or the nearest rate that is a whole number of steps for each frame
+# Players guess at an untagged video's colours, and seldom guess what ffmpeg did.
+TAGS = "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1"
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,9 @@ class VideoFormat:
 
 FORMATS = {
     ".mp4": VideoFormat(
-        QSize(854, 480), 1.5, "-f mp4 -c:v libx264 -preset veryfast -crf 20 -vf scale=1280:720,format=yuv420p"
+        QSize(854, 480),
+        1.5,
+        f"-f mp4 -c:v libx264 -preset veryfast -crf 20 -vf scale=1280:720:out_color_matrix=bt709,format=yuv420p,{TAGS}",
     ),
     ".gif": VideoFormat(
         QSize(640, 360),
@@ -34,12 +38,12 @@ FORMATS = {
 }
 
 
-def save_video(images: Iterable[QImage], chosen: VideoFormat, path: Path) -> None:
+def save_video(images: Iterable[QImage], chosen: VideoFormat, path: Path, rate: float = FRAME_RATE) -> None:
     """The images must have the format's size. If they stop with an exception, no file is left."""
     from imageio_ffmpeg import get_ffmpeg_exe
 
     size = chosen.size * chosen.sharpness
-    source = f"-y -v error -f rawvideo -pix_fmt bgr0 -s {size.width()}x{size.height()} -r {FRAME_RATE} -i -"
+    source = f"-y -v error -f rawvideo -pix_fmt bgr0 -s {size.width()}x{size.height()} -r {rate:.4f} -i -"
     with staged(path) as scratch:
         command = [get_ffmpeg_exe(), *source.split(), *chosen.options.split(), f"file:{scratch}"]
         # imageio's own writer ignores the exit status, and would pass off a broken file as saved.

@@ -1,45 +1,30 @@
-"""The widget that shows an inspection's episodes at its playhead, and takes the mouse."""
+"""The widget that shows an inspection's episodes at its playhead, and lets the mouse shove the robot."""
 
-from time import perf_counter
-
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QHideEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QShowEvent, QWheelEvent
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QMouseEvent, QPainter
+from PySide6.QtWidgets import QProgressBar
 
 from app.kit.theme import theme
 from app.kit.widgets import column, label, panel, row, set_role
-from app.replay.caption import SMALL, paint_card
+from app.replay.caption import paint_card
 from app.replay.inspection import Inspection
 from app.replay.picture import Picture
-from app.replay.scene import Scene, Shot, drawable, paint_arrow
+from app.replay.scene import SERIES, Scene, Shot, drawable, paint_arrow
+from app.replay.stage import Stage
 from app.replay.task_views import view_of
 
-PAINT_SHARE = 0.4  # the most of the time that playback may spend painting; a study needs the rest
 PATIENCE_MS = 250  # work that ends sooner shows no progress
-ZOOM_PER_NOTCH = 1.15
 LEAST_SHOVE = 8  # px: a shorter drag is a click
-SERIES = (0, 3)  # the controller's colour, and the rival's
 
 
-class Viewport(QWidget):
-    """It paints only when something has changed, and the clock stands still while it is hidden."""
-
-    painted = Signal()
-
+class Viewport(Stage):
     def __init__(self, inspection: Inspection, titles: bool = True) -> None:
-        super().__init__(focusPolicy=Qt.FocusPolicy.StrongFocus, mouseTracking=True, accessibleName="Replay")
+        super().__init__(inspection.clock)
         self.inspection = inspection
-        self.picture = Picture(Scene(), ())
         self._titles = titles
         self._scenes: dict[str, Scene] = {}  # by kind of task; each keeps its camera
         self._flight_advice = ""
-        self._image = QImage()
-        self._showing: object = None  # everything that the image depends on
-        self._pointer = QPointF()
         self._shoving: tuple[QRectF, QPointF, bool] | None = None  # the pane, the drag's start, whether it was playing
-        self._rested = 0.0  # when playback may next paint
-        self._rest = QTimer(self, singleShot=True)
-        self._rest.timeout.connect(self._play_frame)
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MS)
 
         self.message = label(wrap=True)
@@ -48,9 +33,6 @@ class Viewport(QWidget):
         self.notice = panel(column(self.message, self._bar, margin=12), "card")
         self.notice.hide()
         self.setLayout(column(None, row(None, (self.notice, 2), None), None))
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(220, 140)
 
         self._patience.timeout.connect(self.notice.show)
         self._patience.timeout.connect(self.update)
@@ -58,52 +40,12 @@ class Viewport(QWidget):
         inspection.activity_changed.connect(self.message.setText)
         inspection.failed.connect(self._show_failure)
         inspection.replayed.connect(self._compose)
-        inspection.clock.moved.connect(self._follow_clock)
-        inspection.clock.changed.connect(self.update)
-        inspection.clock.set_awake(False)
         theme.changed.connect(self._compose)
 
     def set_flight_advice(self, advice: str) -> None:
         """While there is any, a person is flying: it takes the place of the hint, and the ending is not given away."""
         self._flight_advice = advice
         self._compose()
-
-    def set_following(self, following: bool) -> None:
-        self.picture.scene.following = following
-        self.update()
-
-    def sizeHint(self) -> QSize:
-        return QSize(560, 360)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.inspection.clock.set_awake(True)
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self.inspection.clock.set_awake(False)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        began, rect, scene = perf_counter(), QRectF(self.rect()), self.picture.scene
-        with QPainter(self) as painter:
-            painter.drawImage(0, 0, self._current_image())
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            edges = Qt.AlignmentFlag
-            free_edge = (edges.AlignTop | edges.AlignBottom) ^ scene.caption_edge
-            if self._flight_advice:
-                paint_card(
-                    painter, rect, scene.caption_edge | edges.AlignRight, [[(self._flight_advice, theme.colours.text)]]
-                )
-            elif hint := (self.underMouse() and scene.hint) or scene.notice:
-                paint_card(painter, rect, free_edge | edges.AlignLeft, [[(hint, theme.colours.muted)]], SMALL)
-            if self._shoving:
-                paint_arrow(painter, QLineF(self._shoving[1], self._pointer), QColor(theme.colours.warning))
-        self._rested = max(self._rested, began + (perf_counter() - began) / PAINT_SHARE)
-        self.painted.emit()
-
-    def enterEvent(self, event: object) -> None:
-        self.update()
-
-    def leaveEvent(self, event: object) -> None:
-        self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pointer, clock = event.position(), self.inspection.clock
@@ -112,14 +54,13 @@ class Viewport(QWidget):
             clock.pause()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        moved, self._pointer = event.position() - self._pointer, event.position()
+        if self._shoving:
+            self._pointer = event.position()
+            self.update()
+        else:
+            super().mouseMoveEvent(event)
         if not event.buttons():
             self.setCursor(Qt.CursorShape.OpenHandCursor if self._pane_of_robot() else Qt.CursorShape.ArrowCursor)
-            return
-        if not self._shoving and self.picture.shots:
-            pane, shot = self.picture.panes(QRectF(self.rect()))[0]
-            self.picture.scene.drag(pane, shot, moved, sideways=event.buttons() != Qt.MouseButton.LeftButton)
-        self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._shoving:
@@ -131,21 +72,14 @@ class Viewport(QWidget):
             clock.set_playing(playing)
             self.update()
 
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.picture.scene.reset_camera()
-        self.update()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self.picture.scene.zoom(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120))
-        self.update()
-
-    def _current_image(self) -> QImage:
-        """It is kept, so that a hint or a progress bar on top costs no new frame."""
-        clock = self.inspection.clock
-        wanted = self.size(), clock.step, self.devicePixelRatioF(), clock.playing and clock.step < clock.last
-        if (showing := (self.picture, dict(vars(self.picture.scene)), wanted)) != self._showing:
-            self._showing, self._image = showing, self.picture.image(*wanted)
-        return self._image
+    def _paint_over(self, painter: QPainter) -> None:
+        if self._flight_advice:
+            corner = self.picture.scene.caption_edge | Qt.AlignmentFlag.AlignRight
+            paint_card(painter, QRectF(self.rect()), corner, [[(self._flight_advice, theme.colours.text)]])
+        else:
+            super()._paint_over(painter)
+        if self._shoving:
+            paint_arrow(painter, QLineF(self._shoving[1], self._pointer), QColor(theme.colours.warning))
 
     def _pane_of_robot(self) -> QRectF | None:
         """The pane whose robot is under the pointer, if its episode has not ended."""
@@ -174,10 +108,6 @@ class Viewport(QWidget):
         lines = ("".join(text for text, _ in line) for shot in shots for line in self.picture.caption(shot))
         self.setAccessibleDescription("\n".join(lines))
         self.update()
-
-    def _follow_clock(self) -> None:
-        if not self._rest.isActive():
-            self._rest.start(max(0, round((self._rested - perf_counter()) * 1000)))
 
     def _play_frame(self) -> None:
         if not self._patience.isActive():  # a new episode is moments away, and this frame would only delay it

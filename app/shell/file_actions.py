@@ -17,7 +17,8 @@ from sim.controllers.files import read_controllers
 from sim.errors import UserError
 
 STUDIES = "Studies (*.study)"
-EVERYTHING = "Studies, designs and controllers (*.study *.toml *.json *.txt)"
+EVERYTHING = "Studies, designs, controllers and robots (*.study *.toml *.json *.txt *.xml *.mjcf *.urdf)"
+ROBOTS = (".xml", ".mjcf", ".urdf")
 
 
 class FileActions:
@@ -29,7 +30,11 @@ class FileActions:
             self.open(path)
 
     def open(self, path: Path, page: str = "watch") -> None:
-        """A study opens on `page`, a design in Design, and a controller in Inspect."""
+        """A study opens on `page`, a design in Design, a controller in Inspect, and a robot in Build."""
+        if path.suffix.lower() in ROBOTS:
+            self._window.show_page("build")
+            self._window.build.open(path)
+            return
 
         def read(_: object) -> Study | Design | list[Controller]:
             suffix = path.suffix.lower()

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -11,18 +12,18 @@ from PySide6.QtWidgets import (
     QButtonGroup,
     QMainWindow,
     QSizePolicy,
-    QSplitter,
     QStackedLayout,
     QToolButton,
     QWidget,
 )
 
 from app.kit import dialogs, preferences
-from app.kit.docks import Dock
 from app.kit.notice import Notice
 from app.kit.theme import ICONS, theme
 from app.kit.widgets import column, configured, panel, row
 from app.pages.gallery import Gallery
+from app.replay.task_views import task_views
+from app.shell.places import Places
 from evolution.papers import FIRST_DESIGN
 from evolution.studies.creating import create_study
 from evolution.studies.design.design import Design
@@ -30,6 +31,7 @@ from evolution.studies.hosts.starting import check_can_start
 from evolution.studies.study import Study
 from sim.cases import Case
 from sim.controllers.controller import Controller
+from sim.task import Task
 
 if TYPE_CHECKING:
     from app.pages.design.page import DesignPage
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
 Page = TypeVar("Page", bound=QWidget)
 PAGES = {  # each is a property of the window, and has an icon of its name
     "gallery": ("Ctrl+G", "Demos, champions and finished studies"),
+    "build": ("Ctrl+B", "Build a robot, or open an MJCF or URDF file"),
     "design": ("Ctrl+1", "Set up treatments and sweeps"),
     "watch": ("Ctrl+2", "Follow a study as it runs"),
     "inspect": ("Ctrl+3", "Replay a controller, look inside it and perturb it"),
@@ -54,6 +57,7 @@ class PagedWindow(QMainWindow):
     state_changed = Signal()  # the page, the study or its runner
     open_asked = Signal(Path, str)  # a file, and the page for it
     open_dialog_asked = Signal()
+    edit_asked = Signal(Design)
 
     def __init__(self) -> None:
         super().__init__()
@@ -62,6 +66,7 @@ class PagedWindow(QMainWindow):
         self._inspected: Study | None = None  # the last that Inspect was told of
         self.page = ""
         self.pages: dict[str, Any] = {}  # those that are built
+        self._places: list[Places] = []
         self.notice = Notice()
         self.rail = {name: self._rail_button(name) for name in PAGES}
         group = QButtonGroup(self)
@@ -79,9 +84,20 @@ class PagedWindow(QMainWindow):
     def gallery(self) -> Gallery:
         page = Gallery(self.notice)
         page.start_asked.connect(self.start)
-        page.open_asked.connect(lambda path: self.open_asked.emit(path, "results"))
+        page.open_asked.connect(self.open_asked)
+        page.build_asked.connect(lambda: self.show_page("build"))
         page.stage.inspect_asked.connect(self.show_controller)
         return self._adopt("gallery", page)
+
+    @cached_property
+    def build(self) -> Any:
+        """The page of the task whose robots can be built."""
+        page = resolve_name(next(view.builder for view in task_views() if view.builder))(
+            self.notice, self._tasks_in_use
+        )
+        page.design_asked.connect(self.edit_asked)
+        page.start_asked.connect(self.start)
+        return self._adopt("build", page)
 
     @cached_property
     def design(self) -> "DesignPage":
@@ -128,6 +144,7 @@ class PagedWindow(QMainWindow):
         self.rail[name].setChecked(True)
         if name == "gallery":
             self.gallery.show_first_champion()
+            self.gallery.offer_unfinished(self.study.path if self.study and self.hosting else None)
         self._share_study()
         self._show_state()
 
@@ -164,19 +181,14 @@ class PagedWindow(QMainWindow):
             event.ignore()
             return
         self.shutdown()
-        store = preferences.store()
-        store.setValue("geometry", self.saveGeometry())
-        for name, page in self.pages.items():
-            for key, splitter in _splitters(name, page).items():
-                if splitter.isVisibleTo(page):  # or it has never been laid out
-                    store.setValue(key, splitter.saveState())
+        preferences.store().setValue("geometry", self.saveGeometry())
 
     def shutdown(self) -> None:
         """Save the study, finish any file that is being written, and end every thread."""
         QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
         try:
-            for dock in self.findChildren(Dock):
-                dock.set_floating(False)
+            for places in self._places:
+                places.close()
             for name in sorted(self.pages, key=lambda name: name != "watch"):
                 self.pages[name].shutdown()
             self.notice.jobs.shutdown()
@@ -197,11 +209,14 @@ class PagedWindow(QMainWindow):
     def _adopt(self, name: str, page: Page) -> Page:
         self.pages[name] = page
         self._stack.addWidget(page)
-        store = preferences.store()
-        for key, splitter in _splitters(name, page).items():
-            if store.contains(key):
-                splitter.restoreState(store.value(key))
+        self._places.append(Places(name, page))
         return page
+
+    def _tasks_in_use(self) -> dict[str, Task]:
+        """By where each is."""
+        tasks = {"The robot in Design": self.design.draft.settings.task} if "design" in self.pages else {}
+        controller = self.inspect.inspection.controller if "inspect" in self.pages else None
+        return tasks | ({"The robot in Inspect": controller.task} if controller else {})
 
     def _share_study(self) -> None:
         """Tell the page on show that there is a study, or more of it."""
@@ -215,8 +230,3 @@ class PagedWindow(QMainWindow):
         self.state_changed.emit()
         if "design" in self.pages:
             self.design.cost.set_cores_busy(self.hosting and self.watch.watching.running)
-
-
-def _splitters(name: str, page: QWidget) -> dict[str, QSplitter]:
-    """A page's dividers, by the keys that they are remembered under."""
-    return {f"{name}/{key}": splitter for key, splitter in getattr(page, "splitters", {}).items()}

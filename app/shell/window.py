@@ -17,6 +17,7 @@ class Window(PagedWindow):
         self.menus = Menus(self, self.files)
         self.state_changed.connect(self.menus.enable)
         self.open_asked.connect(self.files.open)
+        self.edit_asked.connect(self.files.edit)
         self.open_dialog_asked.connect(self.files.ask_to_open)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

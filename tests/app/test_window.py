@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QScrollArea
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QScrollArea
 
 from app.kit import preferences
 from app.kit.forms.row import FieldRow
@@ -131,7 +131,8 @@ def test_nothing_is_clipped_on_a_small_screen_even_in_large_type(finished, user)
             for line in window.findChildren(FieldRow):
                 assert not line.isVisible() or line.height() < 8 * window.fontMetrics().height(), line.field.path
             for button in window.findChildren(QAbstractButton):
-                assert not button.isVisible() or button.width() >= button.minimumSizeHint().width(), button.text()
+                shown = button.isVisible() and not isinstance(button.parent(), QLineEdit)  # Qt sizes those itself
+                assert not shown or button.width() >= button.minimumSizeHint().width(), button.text()
         window.menus.commands["large"].trigger()
 
 

@@ -6,18 +6,11 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from app.kit.theme import theme
 from app.kit.widgets import column, icon_button, label, named, plain, row
+from app.replay.describing import describe
 from app.replay.inspection import Inspection
 from sim.cases import Change
-from sim.task import Task
 
 MOST_ROWS = 4  # before the list scrolls; a knob with more changes than this gets one row for all of them
-
-
-def describe(task: Task, change: Change) -> str:
-    knob = task.knobs[change.knob]
-    value = knob.choices[int(change.value - knob.low)] if knob.choices else f"{change.value:g} {knob.unit}".strip()
-    when = f" {'at' if knob.momentary else 'from'} {change.step * task.time_step:.2f} s" if change.step else ""
-    return f"{knob.label}: {value}{when}"
 
 
 class ChangeList(QWidget):
@@ -48,7 +41,7 @@ class ChangeList(QWidget):
             if len(changes) > MOST_ROWS:
                 self._rows.append((f"{task.knobs[knob].label}: {len(changes):,} changes", changes))
             else:
-                self._rows += [(describe(task, change), [change]) for change in changes]
+                self._rows += [(describe(task, self.inspection.case, change), [change]) for change in changes]
         self.list.clear()
         cross = theme.icon("close", theme.colours.muted)
         for text, _ in self._rows:

@@ -5,15 +5,17 @@ from concurrent.futures import Future
 from copy import copy
 from dataclasses import replace
 from functools import partial
+from math import ceil
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from app.kit import dialogs
 from app.kit.notice import Notice
 from app.kit.picking import pick_controller
+from app.replay.figures import save_bytes, save_table, vector_figure
+from app.replay.panel import Panel
 from app.replay.video import FORMATS, FRAME_RATE, save_video
 from app.replay.viewport import Viewport
 from evolution.analysis.traces import save_traces
@@ -26,7 +28,7 @@ from sim.errors import UserError
 from sim.workers import Workers
 
 PICTURE_SHARPNESS = 2
-END_FRAMES = FRAME_RATE  # a video rests on its last step for so many
+END_HOLD = 1.0  # s for which a video rests on its last step
 
 
 class ReplayFiles(QObject):
@@ -35,17 +37,22 @@ class ReplayFiles(QObject):
     def __init__(self, viewport: Viewport, notice: Notice) -> None:
         super().__init__(viewport)
         self.viewport, self.inspection, self.notice = viewport, viewport.inspection, notice
+        self.facts = False  # whether pictures and videos give the time, the obstacle and the changes
         self._frame_wanted.connect(self._paint_frame)
 
     def save_picture(self) -> None:
-        image = self.viewport.picture.image(self.viewport.size(), self.inspection.clock.step, PICTURE_SHARPNESS)
+        picture = replace(self.viewport.picture, facts=self.facts)
+        image = picture.image(self.viewport.size(), self.inspection.clock.step, PICTURE_SHARPNESS)
         self._save("picture", ".png", lambda path, _: _save_image(image, path))
 
     def save_video(self, suffix: str) -> None:
         """The whole replay, at the speed and with the camera that it is shown with."""
         clock, chosen = self.inspection.clock, FORMATS[suffix]
-        picture = replace(self.viewport.picture, scene=copy(self.viewport.picture.scene))
-        steps = [*np.arange(0, clock.last, clock.speed / clock.time_step / FRAME_RATE).astype(int).tolist(), clock.last]
+        picture = replace(self.viewport.picture, scene=copy(self.viewport.picture.scene), facts=self.facts)
+        pace = clock.speed / clock.time_step  # steps a second
+        stride = max(1, round(pace / FRAME_RATE))
+        steps, rate = [*range(0, clock.last, stride), clock.last], pace / stride
+        held = ceil(END_HOLD * rate)
         clock.pause()
 
         def images(workers: Workers) -> Iterator[QImage]:
@@ -54,13 +61,26 @@ class ReplayFiles(QObject):
                 frame, share = Future[QImage](), (index + 1) / len(steps)
                 workers.watch(share)
                 self._frame_wanted.emit(frame, partial(picture.image, chosen.size, step, chosen.sharpness))
-                yield from workers.gather([frame], partial(float, share)) * (END_FRAMES if step == steps[-1] else 1)
+                yield from workers.gather([frame], partial(float, share)) * (held if step == steps[-1] else 1)
 
-        self._save("video", suffix, lambda path, workers: save_video(images(workers), chosen, path))
+        self._save("video", suffix, lambda path, workers: save_video(images(workers), chosen, path, rate))
 
     def save_traces(self) -> None:
         if episode := self.inspection.episode:
             self._save("traces", ".csv", lambda path, _: save_traces(episode.controller.task, episode.replay, path))
+
+    def save_plots(self, panel: Panel, suffix: str) -> None:
+        """As a PDF or SVG figure, or as a CSV table."""
+        assert self.inspection.controller
+        stem = file_stem(f"{self.inspection.controller.name} {panel.title}")
+        if not panel.ready:
+            self.notice.complain(f"The {panel.title} tab has nothing to save yet.")
+        elif suffix == ".csv":
+            table = panel.table()
+            self._save("data", suffix, lambda path, _: save_table(table, path), stem)
+        else:
+            content = vector_figure(panel, suffix)
+            self._save("figure", suffix, lambda path, _: save_bytes(content, path), stem)
 
     def save_controller(self) -> None:
         if controller := self.inspection.controller:

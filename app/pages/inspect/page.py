@@ -15,6 +15,7 @@ from app.pages.inspect.perturbing import PerturbPanel
 from app.pages.inspect.toolbar import Toolbar
 from app.replay.inspection import Inspection
 from app.replay.manual_control import ManualControl
+from app.replay.task_views import view_of
 from app.replay.transport import Transport
 from app.replay.viewport import Viewport
 from sim.controllers.controller import Controller
@@ -32,17 +33,18 @@ class InspectPage(QWidget):
         self.transport = Transport(self.inspection.clock)
         self.follow = named(QCheckBox("Follow"), "Follow", "Keep the camera on the robot (F)")
         self.follow.setChecked(True)
+        self.side = named(QCheckBox("Side"), "Side view", "See it flat, from the side (S)")
         self.perturb = PerturbPanel(self.inspection)
         self.flight = ManualControl(self.viewport)
         self.files = ReplayFiles(self.viewport, notice)
-        self.toolbar = Toolbar(self.files, self.flight)
         self.tabs = QTabWidget()
+        self.toolbar = Toolbar(self.files, self.flight, self.tabs)
         self.panels = make_panels(self.inspection)
         for each in self.panels:
             self.tabs.addTab(each, menu_text(each.title))
 
         self.stage, self.inside = Dock("Replay"), Dock("Inside the controller")
-        controls = row((self.transport, 1), self.follow, self.stage.button)
+        controls = row((self.transport, 1), self.follow, self.side, self.stage.button)
         self.stage.hold(panel(column((self.viewport, 1), controls, margin=GAP, gap=4), "card"))
         self.tabs.setCornerWidget(self.inside.button)
         self.inside.hold(panel(column(self.tabs, margin=4), "card"))
@@ -63,6 +65,8 @@ class InspectPage(QWidget):
         self._pages.addWidget(panel(column(self.toolbar, (across, 1), margin=12)))
 
         self.follow.toggled.connect(self.viewport.set_following)
+        self.side.toggled.connect(self.viewport.set_side_on)
+        self.inspection.case_changed.connect(self._mark_changes)
         self.inspection.controller_changed.connect(self._fit_controller)
         self.inspection.replayed.connect(self._fit_scene)
 
@@ -70,11 +74,13 @@ class InspectPage(QWidget):
         self.inspection.show_controller(controller)
 
     def show_study(self, path: Path) -> None:
+        self.toolbar.show_study(path)
         for each in self.panels:
             each.show_study(path)
 
     def shutdown(self) -> None:
         self.inspection.shutdown()
+        self.toolbar.jobs.shutdown()
         for each in self.panels:
             each.shutdown()
 
@@ -82,8 +88,9 @@ class InspectPage(QWidget):
         self.viewport.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_F and self.follow.isVisible():
-            self.follow.toggle()
+        boxes: dict[int, QCheckBox] = {Qt.Key.Key_F: self.follow, Qt.Key.Key_S: self.side}
+        if (box := boxes.get(event.key())) and box.isVisible():
+            box.toggle()
         elif not self.transport.take_key(event):
             super().keyPressEvent(event)
 
@@ -99,4 +106,16 @@ class InspectPage(QWidget):
         self.viewport.setFocus()
 
     def _fit_scene(self) -> None:
-        self.follow.setVisible(self.viewport.picture.scene.following is not None)
+        """Each kind of task has its own scene, which may not have heard of the boxes' last changes."""
+        scene = self.viewport.picture.scene
+        self.follow.setVisible(scene.following is not None)
+        self.side.setVisible(scene.side_on is not None)
+        if scene.following is not None:
+            self.viewport.set_following(self.follow.isChecked())
+        self.viewport.set_side_on(self.side.isChecked())
+
+    def _mark_changes(self) -> None:
+        assert self.inspection.controller
+        cockpit = view_of(self.inspection.controller.task).cockpit
+        faults = [change for change in self.inspection.changes if not cockpit or change.knob != cockpit.knob]
+        self.transport.scrubber.set_marks(change.step for change in faults if change.step)

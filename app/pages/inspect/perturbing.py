@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QScrollArea, QToolButton, QW
 from app.kit.theme import theme
 from app.kit.widgets import button, column, icon_button, label, named, panel, row, set_role
 from app.pages.inspect.changes import ChangeList
+from app.replay.describing import TERRAIN_KNOBS
 from app.replay.inspection import Inspection
 from app.replay.knobs import KnobControl, control_for
 from app.replay.task_views import view_of
@@ -17,6 +18,7 @@ from sim.controllers.controller import Controller
 from sim.errors import UserError
 from sim.networks.activity import layout
 from sim.parsing import parse
+from sim.terrain.task import TerrainTask
 
 LONG_GROUP = 6  # knobs: a group with more starts folded
 
@@ -29,6 +31,9 @@ def offered_knobs(controller: Controller) -> list[Knob]:
     neurons = sum(layer["output"].stop - layer["output"].start for layer in layers)
     knobs["dead_neuron"] = replace(knobs["dead_neuron"], choices=knobs["dead_neuron"].choices[: neurons + 1])
     cockpit = view_of(task).cockpit
+    if isinstance(task, TerrainTask):
+        terrain = {name: replace(knobs[name], group="Terrain") for name in TERRAIN_KNOBS}
+        knobs = terrain | {name: knob for name, knob in knobs.items() if name not in terrain}
     return [knob for knob in knobs.values() if not cockpit or knob.name != cockpit.knob]
 
 

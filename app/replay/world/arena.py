@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.kit.theme import theme
-from app.replay.world.solids import Colour, Solids, boxes, rgba, turns_along
+from app.replay.world.solids import Colour, Mesh, Solids, boxes, rgba, turns_along
 from sim.terrain.ground import Ground
 from sim.terrain.pieces import Span
 
 # Lengths here are for a robot of size 1.
 TRAIL_PIECES = 125
 LONGEST_PIECE = 0.08  # m: a runner leaves the far end of its trail behind
-SEE_OVER = 0.25  # m: a taller obstacle is drawn as glass
 GRIDS = (0.01, 0.02, 0.1, 0.2, 1.0, 2.0)  # m between the fine lines; every fifth is bold
 
 Target = tuple[float, float, float]  # x, y and radius, m
@@ -44,9 +43,11 @@ class Arena:
     robot: Solids  # these cast shadows. The trunk is the first.
     props: Solids  # boxes that do not
     ghost: Solids
+    meshes: tuple[Mesh, ...]
     ground: Ground
     target: Target | None
     size: float  # how many times as large as the quadruped the robot is
+    see_over: float  # m: a taller obstacle is drawn as glass
     look: Look
 
     @property
@@ -54,7 +55,7 @@ class Arena:
         return min(GRIDS, key=lambda spacing: abs(np.log(spacing / (0.1 * self.size))))
 
     def is_glass(self, span: Span) -> bool:
-        return max(span.start_level, span.end_level) > SEE_OVER * self.size
+        return max(span.start_level, span.end_level) > self.see_over
 
 
 def flag(target: Target, ground: Ground, size: float) -> Solids:

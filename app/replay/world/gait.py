@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from app.kit.plotting import faded, pen
 from app.kit.theme import theme
 from app.kit.widgets import column, row
+from app.replay.figures import Table
 from app.replay.inspection import Episode, Inspection
 from app.replay.panel import ComputingPanel
 from app.replay.plots import Key, SmallPlot, TimePlot
@@ -66,12 +67,12 @@ class GaitPanel(ComputingPanel):
         self.diagram.name_rows([f"{name} {duty:4.0%}" for name, duty in zip(found.names, found.duty, strict=True)])
         self.diagram.begin(len(replay.frames), task.time_step)
         grain = FOOTPRINT * task.scale
-        for part, (name, colour) in enumerate(zip(found.names, colours, strict=True)):
-            for surface, ink, where in ((GROUND, colour, "ground"), (OBSTACLE, theme.colours.text, "obstacle")):
+        for part, colour in enumerate(colours):
+            for surface, ink in ((GROUND, colour), (OBSTACLE, theme.colours.text)):
                 edges = np.flatnonzero(np.diff(found.touching[:, part] == surface, prepend=0, append=0))
-                self._add_bars(edges * task.time_step, part, ink, f"{name} on the {where}")
+                self._add_bars(edges * task.time_step, part, ink)
             spots = np.unique((found.points[found.parts == part, :2] / grain).round(), axis=0) * grain
-            self.map.add_still(pg.ScatterPlotItem(pos=spots, size=3, pen=None, brush=faded(colour, 0.7), name=name))
+            self.map.add_still(pg.ScatterPlotItem(pos=spots, size=3, pen=None, brush=faded(colour, 0.7)))
         self._add_obstacle(ground)
         self.touches.setPen(pen(theme.colours.text))
         self._brushes = [pg.mkBrush(colour) for colour in colours]
@@ -79,6 +80,21 @@ class GaitPanel(ComputingPanel):
         longest = LONGEST_MAP * task.scale
         self._page = longest if len(found.points) and np.ptp(found.points[:, 0]) > longest else np.inf
         self.map.enableAutoRange()
+
+    def table(self) -> Table:
+        """A row for each contact of each step."""
+        assert self.gait
+        assert self.inspection.controller
+        gait, period = self.gait, self.inspection.controller.task.time_step
+        surfaces = np.where(gait.touching[gait.steps, gait.parts] == OBSTACLE, "obstacle", "ground").tolist()
+        columns = (
+            gait.steps.tolist(),
+            (gait.steps * period).round(9).tolist(),
+            [gait.names[part] for part in gait.parts],
+        )
+        return ("step", "time", "part", "touching", "x", "y", "z"), zip(
+            *columns, surfaces, *gait.points.T.tolist(), strict=True
+        )
 
     def show_step(self, step: int) -> None:
         if self.gait:
@@ -110,8 +126,8 @@ class GaitPanel(ComputingPanel):
             bands.setZValue(-1)
             self.map.addItem(bands, ignoreBounds=True)
 
-    def _add_bars(self, edges: np.ndarray, part: int, colour: str, name: str) -> None:
+    def _add_bars(self, edges: np.ndarray, part: int, colour: str) -> None:
         if len(edges):
-            bars = pg.BarGraphItem(x0=edges[::2], x1=edges[1::2], y=part, height=BAR, name=name)
+            bars = pg.BarGraphItem(x0=edges[::2], x1=edges[1::2], y=part, height=BAR)
             bars.setOpts(brush=colour, pen=pg.mkPen(None))
             self.diagram.add_still(bars)

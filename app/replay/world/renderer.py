@@ -15,13 +15,15 @@ from PySide6.QtGui import QImage, QOffscreenSurface, QOpenGLContext, QSurfaceFor
 
 from app.replay.world.arena import Arena
 from app.replay.world.camera import Lens
-from app.replay.world.solids import SOLID, Solids, boxes
+from app.replay.world.solids import BOX, MESH, ROUND, SOLID, Mesh, Solids, boxes
 from sim.terrain.pieces import Span
 
 OpenGL.ERROR_CHECKING = False  # it doubles the calls, and each call may have to wait for the GIL
 
 from OpenGL import GL  # noqa: E402
 from OpenGL.GL import shaders  # noqa: E402
+
+# The plain call: PyOpenGL's wrapper asks for the current context, and cannot always find Qt's.
 from OpenGL.raw.GL.VERSION.GL_2_0 import glVertexAttribPointer  # noqa: E402
 
 SCENE_BYTES = (14 + 32) * 16  # the block in common.glsl
@@ -56,16 +58,21 @@ class Renderer:
         GL.glBindVertexArray(GL.glGenVertexArrays(1))
         GL.glBindBufferBase(GL.GL_UNIFORM_BUFFER, 0, GL.glGenBuffers(1))
         GL.glBufferData(GL.GL_UNIFORM_BUFFER, SCENE_BYTES, None, GL.GL_DYNAMIC_DRAW)
-        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, GL.glGenBuffers(1))
+        self._instances, self._corners = GL.glGenBuffers(2)
+        self._loaded: tuple[Mesh, ...] = ()  # whose corners the driver has
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._corners)
+        for index in (0, 1):
+            glVertexAttribPointer(ATTRIBUTES + index, 3, GL.GL_FLOAT, False, 24, c_void_p(12 * index))
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._instances)
         GL.glBufferData(GL.GL_ARRAY_BUFFER, SOLID.itemsize, None, GL.GL_STREAM_DRAW)
         for index in range(ATTRIBUTES):
-            # The plain call: PyOpenGL's wrapper asks for the current context, which it cannot always find in Qt's.
             glVertexAttribPointer(index, 4, GL.GL_FLOAT, False, SOLID.itemsize, c_void_p(16 * index))
             GL.glVertexAttribDivisor(index, 1)
             GL.glEnableVertexAttribArray(index)
         self._ground, self._spans = (_program(name, name) for name in ("ground", "span"))
         self._shadows = [_program("shadow", "shadow", f"const bool ROUND = {kind};") for kind in ("false", "true")]
         self._solids = [_program(name, "solid") for name in ("box", "round")]
+        self._meshes = _program("mesh", "solid")
         GL.glEnable(GL.GL_DEPTH_TEST)
         self._first_span = GL.glGetUniformLocation(self._spans, "first")
         self._drawn, self._resolved = GL.glGenFramebuffers(2)
@@ -115,6 +122,7 @@ class Renderer:
         GL.glBlendEquation(GL.GL_FUNC_ADD)
         for solids in (np.concatenate((arena.robot, arena.props)), arena.ghost):
             _draw_solids(solids, self._solids, GL.GL_TRIANGLE_STRIP, (BOX_CORNERS, ROUND_CORNERS))
+            self._draw_meshes(solids[solids["shape"] >= MESH], arena.meshes)
         self._draw_spans(len(opaque), len(glass))
 
     def _draw_spans(self, first: int, count: int) -> None:
@@ -122,6 +130,24 @@ class Renderer:
             GL.glUseProgram(self._spans)
             GL.glUniform1i(self._first_span, first)
             GL.glDrawArraysInstanced(GL.GL_TRIANGLES, 0, SPAN_CORNERS, count)
+
+    def _draw_meshes(self, solids: Solids, meshes: tuple[Mesh, ...]) -> None:
+        if not len(solids):
+            return
+        if meshes != self._loaded:
+            self._loaded, corners = meshes, np.concatenate([mesh.corners for mesh in meshes])
+            GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._corners)
+            GL.glBufferData(GL.GL_ARRAY_BUFFER, corners.nbytes, corners.tobytes(), GL.GL_STATIC_DRAW)
+            GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._instances)
+        counts = [len(mesh.corners) for mesh in meshes]
+        GL.glUseProgram(self._meshes)
+        for index in (0, 1):
+            GL.glEnableVertexAttribArray(ATTRIBUTES + index)
+        for solid, index in zip(solids, (solids["shape"] - MESH).tolist(), strict=True):
+            GL.glBufferData(GL.GL_ARRAY_BUFFER, solid.nbytes, solid.tobytes(), GL.GL_STREAM_DRAW)
+            GL.glDrawArrays(GL.GL_TRIANGLES, sum(counts[:index]), counts[index])
+        for index in (0, 1):
+            GL.glDisableVertexAttribArray(ATTRIBUTES + index)
 
     def _resize(self, size: QSize) -> None:
         self._size = size
@@ -153,8 +179,8 @@ def _program(vertices: str, fragments: str, constants: str = "") -> int:
 
 def _draw_solids(solids: Solids, programs: list[int], mode: int, corners: tuple[int, int]) -> None:
     """Each pair is for boxes, and then for round solids."""
-    for is_round, (program, count) in enumerate(zip(programs, corners, strict=True)):
-        if len(some := solids[solids["round"] == is_round]):
+    for shape, program, count in zip((BOX, ROUND), programs, corners, strict=True):
+        if len(some := solids[solids["shape"] == shape]):
             GL.glUseProgram(program)
             GL.glBufferData(GL.GL_ARRAY_BUFFER, some.nbytes, some.tobytes(), GL.GL_STREAM_DRAW)
             GL.glDrawArraysInstanced(mode, 0, count, len(some))
@@ -172,7 +198,9 @@ def _casters(arena: Arena) -> Solids:
     start, end, top = np.reshape(sorted(rims), (-1, 3)).T
     centres = np.column_stack(((start + end) / 2, 0 * top, (top + ground.floor) / 2))
     sizes = np.column_stack((end - start, np.full_like(top, 2 * ground.half_width), top - ground.floor))
-    return np.concatenate((arena.robot, boxes(centres, sizes, 0, 0)))
+    casters = np.concatenate((arena.robot, boxes(centres, sizes, 0, 0)))
+    casters["shape"][casters["shape"] >= MESH] = BOX
+    return casters
 
 
 def _header(arena: Arena, lens: Lens, opaque: list[Span], glass: list[Span]) -> bytes:
@@ -183,6 +211,6 @@ def _header(arena: Arena, lens: Lens, opaque: list[Span], glass: list[Span]) -> 
         (ground.floor, ground.half_width, len(opaque), len(opaque + glass)),
         *(look.sky, look.ground, look.grid, look.goal),
         (*look.wall[:3], max((span.start_level for span in ground.spans), default=0)),
-        *((*trunk["centre"], 0), trunk["turn"], (*trunk["reach"] * (1 - trunk["round"]), 0)),
+        *((*trunk["centre"], 0), trunk["turn"], (*trunk["reach"] * (trunk["shape"] == BOX), 0)),
     )
     return np.vstack((camera, *rows, *opaque, *glass), dtype="f4").tobytes()

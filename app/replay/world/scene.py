@@ -16,10 +16,11 @@ from app.replay.world.arena import Arena, Target, flag, look, trail
 from app.replay.world.camera import Lens, Orbit
 from app.replay.world.marks import Points
 from app.replay.world.side import paint_side
-from app.replay.world.solids import SOLID, Colour, Solids, rgba
+from app.replay.world.solids import SOLID, Colour, Mesh, Solids, rgba
 from sim.results import Replay
 from sim.task import Task
 from sim.terrain.ground import Ground
+from sim.terrain.pieces import OBSTACLES
 from sim.terrain.task import TerrainTask
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 STEADYING = 0.6  # s before and after the playhead over which the following camera averages
 LOOK_AHEAD = 0.16  # the share of the way to the target that it looks ahead of the robot
 OVERVIEW = 1.6  # times further away when it does not follow
+SEE_OVER = 1.7  # times the eye level
 SHOVE_KNOBS = ("shove_x", "shove_y", "shove_z")
 SHOVE_SHOWN = 0.8  # s
 # These are for a robot of size 1.
@@ -73,6 +75,9 @@ class WorldScene(Scene):
         """The trunk comes first."""
         raise NotImplementedError
 
+    def meshes(self, task: Task) -> tuple[Mesh, ...]:
+        return ()
+
     def trimmings(self, task: Task, robot: Solids, paint: Colour) -> Solids:
         """Boxes that only decorate it."""
         return np.zeros(0, SOLID)
@@ -90,6 +95,13 @@ class WorldScene(Scene):
     def sightings(self, task: Task, frame: np.void) -> Points:
         """Where its ground sensors look. Only x and y count."""
         return np.zeros((0, 3))
+
+    def describe_world(self, task: Task, frame: np.void) -> str:
+        if not self.ground(task, frame).spans:
+            return ""
+        knobs = frame["knobs"]
+        obstacle, size = OBSTACLES[int(knobs["obstacle"])].replace("-", " "), knobs["wall_height"]
+        return f"{obstacle.capitalize()}, {size:.3g} m {'deep' if obstacle == 'trench' else 'high'}"
 
     def ground(self, task: Task, frame: np.void) -> Ground:
         assert isinstance(task, TerrainTask)
@@ -141,8 +153,9 @@ class WorldScene(Scene):
         return self.side_on is not False
 
     def _shove_per_metre(self, task: Task) -> float:
-        """N s for each metre dragged. The strongest shove is half of what the knobs allow."""
-        return task.knobs[SHOVE_KNOBS[0]].high / 2 / (LONGEST_DRAG * self.size(task))
+        """N s for each metre dragged. The strongest shove is twice the sliders' own."""
+        knob = task.knobs[SHOVE_KNOBS[0]]
+        return min(2 * (knob.usual or (0, knob.high))[1], knob.high) / (LONGEST_DRAG * self.size(task))
 
     def _trunk(self, shot: Shot, step: int) -> Points:
         return self.path(shot.task, shot.replay)[min(step, shot.replay.steps)]
@@ -156,7 +169,8 @@ class WorldScene(Scene):
         ghost["colour"] = look().ghost
         for field in ("reach", "bevel"):  # hidden inside the robot until the two part
             ghost[field] = np.maximum(ghost[field] - 0.001 * size, ghost[field] / 2)
-        return Arena(robot, np.concatenate(props), ghost, ground, target, size, look())
+        see_over = SEE_OVER * self.eye_level(task)
+        return Arena(robot, np.concatenate(props), ghost, self.meshes(task), ground, target, size, see_over, look())
 
     def _in_world(self, rect: QRectF, shot: Shot, by: QPointF) -> NDArray[np.float64]:
         """A drag as metres along the ground or, in the side view, forward and up."""
@@ -176,9 +190,10 @@ class WorldScene(Scene):
             height = np.clip(level, z - level, z + level)
             focus = x + LOOK_AHEAD * ahead[0], y + LOOK_AHEAD * ahead[1], height
         else:
-            middle = np.divide(target[:2], 2) if target else (COURSE * size / 2, 0)
+            page = COURSE * size  # with no target, it jumps on whenever the robot leaves the view
+            middle = np.divide(target[:2], 2) if target else (self._trunk(shot, step)[:2] / page).round() * page
             focus = middle[0], middle[1], level
-            size *= OVERVIEW * max(1, 2 * float(np.hypot(*middle)) / (COURSE * size))
+            size *= OVERVIEW * (max(1, float(np.hypot(*target[:2])) / page) if target else 1)
         lens, ground = self.orbit.lens(focus, rect, self._flat, size), self.ground(task, frame)
         lowest = max(ground.floor, min(ground.height_at(*lens.eye[:2].tolist()), 0)) + level / 3
         if lens.eye[2] < lowest and not self._flat:  # it would be under the ground

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 from app.replay.scene import polygon
 from app.replay.world.arena import Arena
 from app.replay.world.camera import Lens
-from app.replay.world.solids import rotate
+from app.replay.world.solids import BOX, MESH, ROUND, Mesh, rotate
 
 CORNERS = np.array(list(product((-1, 1), repeat=3)))
 FACES = np.array(((0, 1, 3, 2), (4, 5, 7, 6), (0, 1, 5, 4), (2, 3, 7, 6), (0, 2, 6, 4), (1, 3, 7, 5)))
@@ -23,7 +23,10 @@ def paint_side(painter: QPainter, arena: Arena, lens: Lens) -> None:
     solids = np.concatenate((arena.robot, arena.props[arena.props["lit"] > 0]))
     for group in (arena.ghost, solids):
         for solid in group[np.argsort(-group["centre"][:, 1], kind="stable")]:  # far to near
-            (_paint_round if solid["round"] else _paint_box)(painter, lens, solid)
+            if solid["shape"] == BOX:
+                _paint_box(painter, lens, solid)
+            else:
+                _paint_outline(painter, lens, solid, arena.meshes)
 
 
 def _paint_box(painter: QPainter, lens: Lens, box: np.void) -> None:
@@ -34,12 +37,16 @@ def _paint_box(painter: QPainter, lens: Lens, box: np.void) -> None:
             _fill(painter, points[face], box["colour"], 0.72 + 0.27 * normal @ LIGHT_FROM)
 
 
-def _paint_round(painter: QPainter, lens: Lens, solid: np.void) -> None:
-    """Its outline is made of its furthest point in each direction."""
+def _paint_outline(painter: QPainter, lens: Lens, solid: np.void, meshes: tuple[Mesh, ...]) -> None:
+    """It is made of the solid's furthest point in each direction."""
     axes, radii = rotate(solid["turn"], np.eye(3)), np.array((*solid["reach"][:2], solid["bevel"]))
-    stretched = RIM @ axes.T * radii
-    points = stretched / np.linalg.norm(stretched, axis=1, keepdims=True) * radii
-    points[:, 2] += np.sign(stretched[:, 2]) * (solid["reach"][2] - radii[2])
+    if solid["shape"] == ROUND:
+        stretched = RIM @ axes.T * radii
+        points = stretched / np.linalg.norm(stretched, axis=1, keepdims=True) * radii
+        points[:, 2] += np.sign(stretched[:, 2]) * (solid["reach"][2] - radii[2])
+    else:
+        corners = meshes[solid["shape"] - MESH].corners[:, :3]
+        points = corners[np.argmax((RIM @ axes.T).astype("f4") @ corners.T, axis=1)]
     _fill(painter, lens.project(solid["centre"] + points @ axes), solid["colour"], 0.95)
 
 

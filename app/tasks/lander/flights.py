@@ -78,10 +78,11 @@ class FlightsPanel(ComputingPanel):
 
     def _draw_paths(self, task: Task, flown: Behaviour) -> None:
         colours = outcome_colours(task)
-        for flight in flown.flights[1:]:
-            self.paths.line(flight.path[:, 0], flight.path[:, 1], faded(colours[flight.outcome], 0.65), 1)
+        for number, flight in enumerate(flown.flights[1:], 1):
+            name = f"test start {number}: {task.outcomes[flight.outcome].name}"
+            self.paths.line(flight.path[:, 0], flight.path[:, 1], faded(colours[flight.outcome], 0.65), 1, name=name)
         own = flown.flights[0].path
-        self.paths.line(own[:, 0], own[:, 1], theme.colours.text)
+        self.paths.line(own[:, 0], own[:, 1], theme.colours.text, name="this start")
         self.paths.addItem(pg.PlotCurveItem(list(PAD_EDGES), [PAD_HEIGHT] * 2, pen=pen(theme.colours.muted, 3)))
         self.paths.addItem(self.craft)
         self.paths.setRange(xRange=(0, WIDTH), yRange=(0, 1.2 * HEIGHT), padding=0)
@@ -96,7 +97,10 @@ class FlightsPanel(ComputingPanel):
         paired = len(series) > 1
         for values, colour, shift, height in zip(series, _bar_colours(), (-0.12, 0.3), (0.5, 0.22), strict=False):
             rows = np.arange(len(names)) + shift * paired
-            chart.addItem(pg.BarGraphItem(x0=0, width=values, y=rows, height=height, brush=colour, pen=pg.mkPen(None)))
+            name = "episodes" if values is series[0] else "undisturbed"
+            chart.addItem(
+                pg.BarGraphItem(x0=0, width=values, y=rows, height=height, brush=colour, pen=pg.mkPen(None), name=name)
+            )
         for index, value in enumerate(series[0]):
             text = pg.TextItem(format(value, form), theme.colours.text, anchor=(0, 0.5))
             text.setPos(value, index - 0.12 * paired)

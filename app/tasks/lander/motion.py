@@ -52,11 +52,12 @@ class MotionPanel(Panel):
         self.keys[0].show_colours((name, colour) for name, _, colour in strips)
         for (field, (_, names)), plot, key in zip(CURVES.items(), self.plots[1:], self.keys[1:], strict=True):
             names = names[: max(task.stages, 3)]  # the paper has three stages
-            for index in range(len(names)):
+            for index, name in enumerate(names):
                 width = 2 * LINE if (field, index) == ("bonuses", 0) else LINE  # the second often lies on the first
                 if ghost:
-                    plot.line(ghost.seconds, getattr(ghost, field)[:, index], faded(theme.series(index), 0.35), 1)
-                plot.line(flown.seconds, getattr(flown, field)[:, index], theme.series(index), width)
+                    faint = faded(theme.series(index), 0.35)
+                    plot.line(ghost.seconds, getattr(ghost, field)[:, index], faint, 1, name=f"{name}, ghost")
+                plot.line(flown.seconds, getattr(flown, field)[:, index], theme.series(index), width, name=name)
             key.show_colours(zip(names, theme.colours.series, strict=False))
 
     def show_step(self, step: int) -> None:

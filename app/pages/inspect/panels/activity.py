@@ -4,6 +4,7 @@ import numpy as np
 
 from app.kit.theme import theme
 from app.kit.widgets import column, row
+from app.replay.figures import Table
 from app.replay.inspection import Episode, Inspection
 from app.replay.panel import Panel, offer
 from app.replay.plots import Key, TimePlot, signed_colours
@@ -71,6 +72,18 @@ class ActivityPanel(Panel):
                 plot.setYRange(0, 1) if name in GATES else plot.enableAutoRange(axis="y")
         opened = ", or open" if "cell" in parts else ""
         self.key.show_colours([("negative", theme.series(0)), (f"positive{opened}", theme.series(1))] * (unit < 0))
+
+    def table(self) -> Table:
+        """The whole layer, with a row for each step."""
+        assert self.inspection.episode
+        episode, layers = self.inspection.episode, hidden_layers(self.inspection.episode.controller)
+        first = sum(layer["output"].stop - layer["output"].start for layer in layers[: self.layer.currentIndex()])
+        columns = {
+            f"neuron_{neuron}_{part.replace(' ', '_')}": values.tolist()
+            for part, where in layers[self.layer.currentIndex()].items()
+            for neuron, values in enumerate(episode.replay.activity[:, where].T, first)
+        }
+        return ("step", *columns), zip(range(len(episode.replay.activity)), *columns.values(), strict=True)
 
     def show_step(self, step: int) -> None:
         for plot in self._used:

@@ -1,6 +1,7 @@
 """Draws a network: sensors on the left, outputs on the right."""
 
 from functools import cached_property
+from math import ceil
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
@@ -77,6 +78,13 @@ class Diagram(QWidget):
             if self.pointed is not None:
                 self._draw_reading(painter, wiring.name(self.pointed), self.pointed)
 
+    def draw_figure(self, painter: QPainter) -> None:
+        assert self.wiring
+        strengths = self._weights * self.values[self.wiring.sources] if self._live else self._weights
+        self._draw_names(painter)
+        self._draw_links(painter, strengths * self._overview, MOST_LIVE_LINKS if self._live else MOST_LINKS)
+        self._draw_nodes(painter)
+
     def _lay_out(self) -> None:
         for cached in ("_names", "_links", "_overview"):
             vars(self).pop(cached, None)
@@ -115,17 +123,23 @@ class Diagram(QWidget):
 
     @cached_property
     def _names(self) -> QPixmap:
-        assert self.wiring
-        pixmap, hidden = self._blank(), self.wiring.hidden
+        pixmap = self._blank()
         with QPainter(pixmap) as painter:
-            painter.setFont(self._font)
-            painter.setPen(QColor(theme.colours.muted))
-            for node in (*range(hidden.start), *range(hidden.stop, len(self.places))):
-                (x, y), gap, is_sensor = self.places[node], self._radii[node] + 5, node < hidden.start
+            self._draw_names(painter)
+        return pixmap
+
+    def _draw_names(self, painter: QPainter) -> None:
+        """Where there is no room for them all, every so many. Pointing at a node names it."""
+        assert self.wiring
+        hidden = self.wiring.hidden
+        painter.setFont(self._font)
+        painter.setPen(QColor(theme.colours.muted))
+        for nodes, is_sensor in ((range(hidden.start), True), (range(hidden.stop, len(self.places)), False)):
+            for node in nodes[:: ceil(0.9 * self._font.pixelSize() * len(nodes) / max(self.height() - 4, 1))]:
+                (x, y), gap = self.places[node], self._radii[node] + 5
                 box = QRectF(x - gap - self.width() if is_sensor else x + gap, y - 20, self.width(), 40)
                 align = (RIGHT if is_sensor else LEFT) | Qt.AlignmentFlag.AlignVCenter
                 painter.drawText(box, align, self.wiring.name(node))
-        return pixmap
 
     def _blank(self) -> QPixmap:
         pixmap = QPixmap(self.size() * self.devicePixelRatioF())

@@ -5,6 +5,7 @@ import numpy as np
 from app.kit.theme import theme
 from app.kit.widgets import column, label, panel, row
 from app.pages.inspect.panels.diagram import Diagram
+from app.replay.figures import Table
 from app.replay.inspection import Episode, Inspection
 from app.replay.panel import Panel
 from app.replay.plots import Key
@@ -57,6 +58,14 @@ class NetworkPanel(Panel):
         self._dead = np.column_stack((knobs["dead_sensor"], neuron)).astype(int)
         self.key.show_colours([("negative", theme.series(0)), ("positive", theme.series(1))])
         self.hint.setText("Point at a node to see all of its links. Click a sensor or a neuron to kill or revive it.")
+
+    def table(self) -> Table:
+        """Every link, and not only those that are drawn."""
+        links = self.diagram.wiring
+        assert links
+        weights = [gate.replace(" ", "_") for gate in GATES] if links.weights.shape[1] > 1 else ["weight"]
+        ends = ([links.name(node) for node in nodes.tolist()] for nodes in (links.sources, links.targets))
+        return ("source", "target", *weights), zip(*ends, *links.weights.T.tolist(), strict=True)
 
     def show_step(self, step: int) -> None:
         self.diagram.show_values(self._values[step], {node for node in self._dead[step].tolist() if node >= 0})

@@ -4,14 +4,20 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox
 
 from app.kit import dialogs
 from app.kit.numbers import NumberBox
 from app.kit.widgets import column, icon_button, named, row
 from app.pages.inspect.panels.curves import RobustnessPlot
+from app.replay.describing import knobs_in, title_of
+from app.replay.figures import Table
 from app.replay.inspection import Episode, Inspection
 from app.replay.panel import ComputingPanel, offer
+from app.replay.scene import SERIES
+from app.replay.task_views import view_of
 from evolution.analysis.robustness import Curve, KnobSweep, robustness, sweep_of
 from evolution.studies.study import Study
 from sim.cases import Knob
@@ -36,6 +42,7 @@ class RobustnessPanel(ComputingPanel):
         self.study: Study | None = None
         self.trial: KnobSweep | None = None
         self._treatments: list[str] = []
+        self._knob_names: list[str] = []  # of the box's choices
         self.knob = self.chooser("Perturbation", "What is varied")
         self.subject = self.chooser("Controllers", "The controller and its rival, or a treatment's champions", [OWN])
         for box in (self.knob, self.subject):
@@ -93,7 +100,7 @@ class RobustnessPanel(ComputingPanel):
             curves = self.computed(
                 (controller, rival, trial), partial(robustness, controller.task, _pair(controller, rival), trial)
             )
-            colours = [0, 1]
+            colours = list(SERIES)
         if not curves:
             self.trial = None
             self.curves.clear()
@@ -103,15 +110,36 @@ class RobustnessPanel(ComputingPanel):
         self.curves.show_curves(
             curves,
             colours,
-            replace(knob, label=_title(knob)),
+            replace(knob, label=title_of(knob)),
             trial.values,
             self.inspection.value(knob.name, trial.step),
         )
         self.working.say("Click to replay a value.")
 
+    def table(self) -> Table:
+        assert self.trial
+        curves, outcomes = self.curves.shown, [outcome.name for outcome in self.curves.shown[0].task.outcomes]
+        rows = [
+            (curve.name, *numbers)
+            for curve in curves
+            for numbers in np.column_stack(
+                (self.trial.values, curve.mean, *curve.quartiles, curve.success, curve.shares)
+            ).tolist()
+        ]
+        return ("controllers", self.trial.knob, "mean", "lower_quartile", "upper_quartile", "success", *outcomes), rows
+
     def _fit_controls(self, controller: Controller) -> Knob:
-        knobs = list(controller.task.knobs.values())
-        offer(self.knob, [_title(knob) for knob in knobs])
+        knobs, chosen = (
+            list(knobs_in(controller.task, self.inspection.case).values()),
+            self._knob_names[self.knob.currentIndex() :][:1],
+        )
+        self._knob_names = [knob.name for knob in knobs]
+        offer(self.knob, [title_of(knob) for knob in knobs])
+        wanted = next(
+            name for name in (*chosen, *view_of(controller.task).sliders, knobs[0].name) if name in self._knob_names
+        )
+        with QSignalBlocker(self.knob):  # its label may have changed with the obstacle
+            self.knob.setCurrentIndex(self._knob_names.index(wanted))
         knob = knobs[self.knob.currentIndex()]
         self.when.blockSignals(True)
         self.when.setEnabled(not knob.start_only)
@@ -131,12 +159,6 @@ class RobustnessPanel(ComputingPanel):
             self.show_study(path)
             if self.study is not before:
                 self.subject.setCurrentText(EVERY)
-
-
-def _title(knob: Knob) -> str:
-    """A motor or a thruster is known by its group."""
-    kind = knob.name.partition("_")[0]
-    return f"{kind.capitalize()}: {knob.label.lower()}" if knob.group.lower() == f"{kind}s" else knob.label
 
 
 def _pair(controller: Controller, rival: Controller | None) -> dict[str, list[Controller]]:

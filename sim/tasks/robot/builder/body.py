@@ -6,8 +6,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from sim.settings import EVOYARD, Settings, setting
+from sim.tasks.robot.limits import MAX_FEET, MAX_MOTORS
 
-MAX_MOTORS = 48
+MAX_SEGMENTS = 4
 SHORTEST, LONGEST = 0.02, 2.0  # m
 
 Length = Annotated[float, Field(ge=SHORTEST, le=LONGEST)]
@@ -26,7 +27,7 @@ def _travel(default: float, help: str) -> float:
 
 
 def _strength(default: float, help: str) -> float:
-    return setting(default, gt=0, le=500, source=EVOYARD, unit="N m", help=help)
+    return setting(default, ge=0.01, le=500, source=EVOYARD, unit="N m", help=help)
 
 
 class Body(Settings):
@@ -43,14 +44,14 @@ class Body(Settings):
         False, source=EVOYARD, label="Keep in a plane", help="It can then neither turn nor fall sideways."
     )
 
-    legs: int = setting(6, ge=2, le=24, source=EVOYARD, help="An even number, spread along the trunk in pairs.")
+    legs: int = setting(6, ge=2, le=MAX_FEET, source=EVOYARD, help="An even number, spread along the trunk in pairs.")
     stance: Literal["sprawled", "upright"] = setting(
         "sprawled", source=EVOYARD, help="Legs reach out sideways, as an insect's do, or stand under the trunk."
     )
     segments: tuple[Length, ...] = setting(
         (0.14, 0.2),
         min_length=1,
-        max_length=4,
+        max_length=MAX_SEGMENTS,
         source=EVOYARD,
         unit="m",
         help="The length of each part of a leg, from the hip down. A knee joins each to the next.",

@@ -8,7 +8,6 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QLabel
 
 from app.kit.theme import theme
-from app.pages.inspect.file_actions import END_FRAMES
 from app.replay import video
 from evolution.studies.perturbations import read_case
 from sim.controllers.files import read_controllers
@@ -36,7 +35,7 @@ def test_a_video_shows_the_episode_at_the_chosen_speed(inspecting, walker, with_
     page.files.notice.jobs.progress.connect(shares.append)
     assert with_file(page, command, tmp_path / name).startswith("Saved")
     about, *frames = read_frames(str(tmp_path / name))
-    assert (about["size"], len(frames)) == (size, 128 // 16 + END_FRAMES)
+    assert (about["size"], len(frames)) == (size, 128 // 16 + 25)
     first, last = (np.frombuffer(frames[i], np.uint8).reshape(-1, 3).astype(int) for i in (0, -1))
     assert (np.abs(first - last).max(axis=1) > 40).mean() > 0.01
     assert (last[:, 2] - last[:, 0] > 100).mean() > 0.01  # the robot is still blue

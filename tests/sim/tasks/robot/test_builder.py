@@ -82,7 +82,7 @@ def test_a_saved_file_gives_its_settings_back_unless_it_was_edited():
     ("settings", "cause"),
     [
         ({"legs": 5}, "must be even"),
-        ({"legs": 20}, "60 motors"),
+        ({"legs": 16, "foot_length": 0.1}, "64 motors"),
         ({"segments": [0.1], "swing_travel": 0, "lift_travel": 0}, "no joint"),
     ],
 )

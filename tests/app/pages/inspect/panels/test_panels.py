@@ -32,8 +32,14 @@ def tab_titles(page):
 
 
 def test_each_controller_gets_the_tabs_that_suit_it(inspecting, walker):
-    assert tab_titles(inspecting(walker)) == ["Network", "Activity", "Joints", "Gait", "Robustness"]
-    assert tab_titles(inspecting(pilot_with(Linear()))) == ["Network", "This flight", "Many starts", "Robustness"]
+    assert tab_titles(inspecting(walker)) == ["Network", "Activity", "Joints", "Gait", "Measures", "Robustness"]
+    assert tab_titles(inspecting(pilot_with(Linear()))) == [
+        "Network",
+        "This flight",
+        "Many starts",
+        "Measures",
+        "Robustness",
+    ]
 
 
 def test_hidden_tabs_do_nothing(opening, drawn, walker, monkeypatch):

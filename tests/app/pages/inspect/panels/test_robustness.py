@@ -15,7 +15,7 @@ def panel(opening, pilot, monkeypatch):
 
 
 def test_a_click_on_the_curve_replays_that_point_and_keeps_the_curve(panel, drawn, click_at, pixels):
-    panel.knob.setCurrentText("Thruster: main (action 2)")
+    panel.knob.setCurrentText("Thruster, main (action 2)")
     [curve] = drawn(panel).curves.shown
     assert curve.fitness.shape == (1, 100, 3)
     assert (curve.success[0], curve.success.max()) == (0, 1)
@@ -61,7 +61,7 @@ def test_the_other_engine_gets_a_curve_on_the_same_starts(panel, drawn, pixels):
     fast, reference = drawn(panel).curves.shown
     assert (fast.name, reference.name) == ("heuristic on fast", "heuristic on gymnasium")
     assert fast.fitness == pytest.approx(reference.fitness, abs=15)
-    assert pixels.count(panel.curves.scores, theme.series(1)) > 20
+    assert pixels.count(panel.curves.scores, theme.series(3)) > 20
 
 
 def test_a_studys_treatments_are_tested_together(panel, drawn, monkeypatch):

@@ -1,0 +1,1 @@
+"""Any MuJoCo robot in the window, and the page that builds one."""
