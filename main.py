@@ -1,4 +1,4 @@
-"""Opens the window, or runs a command. Commands import no Qt, so the two that need it are added here."""
+"""Opens the window, or runs a command. Commands import no Qt, so those that need it are added here."""
 
 import os
 import subprocess
@@ -37,6 +37,14 @@ def doctor() -> None:
 
     for subject, finding in (*findings(), ("OpenGL", _opengl())):
         print(f"{subject:20}{finding}")
+
+
+@cli.command("shortcut")
+def shortcut() -> None:
+    """Put a shortcut to the window on the desktop."""
+    from app.kit.shortcut import make_shortcut
+
+    print(make_shortcut())
 
 
 def _opengl() -> str:

@@ -16,6 +16,7 @@ from app.kit.theme import theme
 from app.kit.widgets import configured
 from app.shell.window import Window
 from sim.errors import UserError
+from sim.workers import limit_cores
 
 
 def make_application() -> QApplication:
@@ -30,6 +31,7 @@ def open_window(path: str | Path | None = None) -> Window:
     theme.apply(
         bool(store.value("dark", desktop is Qt.ColorScheme.Dark, bool)), bool(store.value("large", False, bool))
     )
+    limit_cores(preferences.cores())
     window = Window()
     window.show_page("gallery")
     window.show()

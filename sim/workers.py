@@ -5,7 +5,7 @@ import signal
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from threading import Lock, Thread
 from time import sleep
 from typing import Any, Self, TypeVar
@@ -16,11 +16,25 @@ WATCH_INTERVAL = 0.05  # s
 SAFE_PATH = {"PYTHONSAFEPATH": "1"}
 
 _starting = Lock()
+_limit = [0]
+
+
+@cache
+def allowed_cores() -> int:
+    """Fewer than the machine has under a cluster's affinity, or a container's quota."""
+    from loky import cpu_count
+
+    return int(cpu_count())
 
 
 def core_count() -> int:
-    """The cores that this process is allowed, which on a cluster is fewer than the machine has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """How many to use where no number is given."""
+    return min(allowed_cores(), _limit[0] or allowed_cores())
+
+
+def limit_cores(count: int) -> None:
+    """For work that starts from now on. 0 means no limit."""
+    _limit[0] = count
 
 
 def kill(pool: Any) -> None:
@@ -52,8 +66,12 @@ def _serve(parent: int) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it. Standard output is the parent's too, for its results."""
 
     def follow() -> None:
-        while os.getppid() == parent:
-            sleep(1)
+        import psutil  # on Windows, os.getppid goes on naming a parent that has died
+
+        with suppress(psutil.Error):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                sleep(1)
         os._exit(1)
 
     os.dup2(2, 1)

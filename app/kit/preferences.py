@@ -9,6 +9,7 @@ from platformdirs import user_documents_path
 from PySide6.QtCore import QSettings
 
 from evolution.files import explained, file_stem
+from sim.workers import limit_cores
 
 MAX_RECENT = 10
 
@@ -49,3 +50,13 @@ def recent_files() -> list[Path]:
 def add_recent(path: Path) -> None:
     newest_first = dict.fromkeys([path.absolute(), *recent_files()])
     store().setValue("recent", [str(each) for each in newest_first][:MAX_RECENT])
+
+
+def cores() -> int:
+    """The most that the window may use. 0 means all."""
+    return max(0, int(store().value("cores", 0, int)))  # type: ignore[call-overload]
+
+
+def set_cores(count: int) -> None:
+    store().setValue("cores", count)
+    limit_cores(count)

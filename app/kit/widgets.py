@@ -28,8 +28,7 @@ def menu_text(text: str) -> str:
 def configured(target: Object, **properties: object) -> Object:
     """Set Qt properties by name. Constructors take them too, but PySide's type stubs leave out inherited ones."""
     for name, value in properties.items():
-        if not target.setProperty(name, value):
-            raise TypeError(f"{type(target).__name__}.{name} cannot be {value!r}.")
+        getattr(target, f"set{name[0].upper()}{name[1:]}")(value)
     return target
 
 

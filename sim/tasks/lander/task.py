@@ -16,6 +16,7 @@ they were, and the flight is a case like any other.
 """
 
 from functools import cache
+from importlib.util import find_spec
 from math import pi
 from typing import Literal, Self
 
@@ -25,6 +26,7 @@ from pydantic import model_validator
 from sim.cases import Case, Change, Knob
 from sim.conditions import evenly_spread
 from sim.engines.compiled.task import FAST, REFERENCE, SHARED_SOURCES, CompiledTask
+from sim.errors import UserError
 from sim.kernel_cache import KernelSet
 from sim.networks.shapes import Choice, Lstm, Network
 from sim.settings import ASSUMED, EVOYARD, PAPER, Source, setting
@@ -211,6 +213,13 @@ class LanderTask(CompiledTask, kind="lander", title="Lunar lander"):
 
     def test_cases(self) -> list[Case]:
         return list(_fixed_cases(self, TEST_SEEDS, TEST_STARTS))
+
+    def require_reference(self) -> None:
+        if find_spec("Box2D") is None:
+            raise UserError(
+                "The gymnasium engine needs Box2D, which has no wheel for this system. "
+                "With a C++ compiler, this builds it: uv pip install box2d-py"
+            )
 
     def showcase(self) -> Case:
         return Case(seed=0)

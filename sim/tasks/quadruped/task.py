@@ -176,7 +176,10 @@ class WallTask(TerrainTask, kind="wall", title="Wall-crossing quadruped"):
 
     def require_reference(self) -> None:
         if find_spec("ode") is None:
-            raise UserError("The ode engine needs PyODE, which is not installed. Run scripts/start, which adds it.")
+            raise UserError(
+                "The ode engine needs PyODE, which has no wheels. On Linux and macOS, scripts/start adds it or says "
+                "what it lacks. On Windows, run that under WSL."
+            )
 
     def why_diverged(self) -> str:
         return "The motors are too strong for the robot's masses. Lower max_torque or spring, or raise segment_mass."
