@@ -32,7 +32,6 @@ def marking_of(task: RobotTask) -> NDArray[np.void]:
         "feels": any(sensor.field not in ("qpos", "qvel", "feet") for sensor in task.sensor_list),
         "has_target": task.goal == "target",
         "marker": get_args(Marker).index(rules.marker),
-        "last_step": task.steps,
         "period": task.time_step,
         "per_metre": rules.speed_weight / task.time_step,
         "alive_bonus": rules.alive_bonus,

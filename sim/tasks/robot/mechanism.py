@@ -119,7 +119,7 @@ class _Writer:
             dof, position, margin = model.jnt_dofadr[joint], model.jnt_qposadr[joint], model.jnt_margin[joint]
             above = model.dof_parentid[dof]
             parent = self.link_of_joint(model.dof_jntid[above]) if above >= 0 else 0
-            if parent != i - 1:
+            if parent not in (0, i - 1):
                 parts[i]["sibling"], parts[parent]["branch"] = parts[parent]["branch"], i
             low, high = model.jnt_range[joint] if model.jnt_limited[joint] else (-UNLIMITED, UNLIMITED)
             drives = model.jnt_actfrcrange[joint] if model.jnt_actfrclimited[joint] else (-UNLIMITED, UNLIMITED)
@@ -144,6 +144,8 @@ class _Writer:
             )
             self.table["trunk_hinges"][i] = self.data.xaxis[joint]
             self._soften(parts[i]["stop"], model.jnt_solref[joint], model.jnt_solimp[joint], model.dof_invweight0[dof])
+        limbs = [i for i in range(1, len(self.frames)) if parts[i]["parent"] == 0]
+        self.table["limb_count"], self.table["limbs"][: len(limbs) + 1] = len(limbs), [*limbs, len(self.frames)]
 
     def write_masses(self) -> None:
         model, data = self.model, self.data

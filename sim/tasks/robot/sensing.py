@@ -147,7 +147,7 @@ def _score(world: Observed, tilt: Lanes, to_goal: Vec2) -> None:
     fell = (height <= marking.lowest) | (height - raised >= marking.highest) | (tilt >= marking.max_tilt)
     begun, wild = score.steps > 0.0, ~(fastest < WILD_SPEED)
     fell = begun & (fell | (fastest >= marking.max_speed))
-    over = fell | wild | (score.steps >= marking.last_step)
+    over = fell | wild | (score.steps >= world.knobs.time_limit)
     if marking.has_target:
         over |= _score_approach(world, sqrt(dot(to_goal, to_goal)), fell)
         score.outcome = where(wild, FLUNG, score.outcome)
@@ -167,7 +167,7 @@ def _score_approach(world: Observed, distance: Lanes, fell: Mask) -> Mask:
     marking, score, terrain = world.marking, world.score, world.terrain
     arrived = distance <= marking.target_radius
     score.distance, score.fitness = distance, minimum(marking.target_radius - distance, 0.0)
-    score.arrival_time = where(arrived, score.steps, marking.last_step) * marking.period
+    score.arrival_time = where(arrived, score.steps, world.knobs.time_limit) * marking.period
     x, half = world.trunk.position.x, 0.5 * marking.length
     short, past = placed(world.knobs, terrain.near) - x, x - placed(world.knobs, terrain.far)
     place = where(past > half, PASSED, where(short < 0.5 * half, STUCK, where(short < 1.5 * half, STOPPED, SHORT)))

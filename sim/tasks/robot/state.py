@@ -26,6 +26,7 @@ class RobotScore(Score):
 
 
 class Knobs(TerrainKnobs):
+    time_limit: Lanes
     bearing: Lanes
     friction: Lanes
     gravity: Lanes
@@ -98,7 +99,6 @@ class Marking(Record):
     feels: int  # whether any sensor is one of those that `feel` works out
     has_target: int
     marker: int
-    last_step: Lanes
     period: Lanes
     per_metre: Lanes  # of reward
     alive_bonus: Lanes

@@ -49,7 +49,7 @@ class RobotStepper(Stepper):
     kernels = KERNELS
 
     def __init__(self, task: Any) -> None:
-        super().__init__(task)
+        super().__init__(task.replace(training_steps=0))
         self.simulator: Any = simulator_of(task)
         self.rows, self._scratch = ROWS, allocate(self.simulator.world.rows())
         self.simulator.furnish(self._scratch)

@@ -81,6 +81,14 @@ class RobotTask(TerrainTask, kind="robot", title="MuJoCo robot"):
     foot_sensors: bool = setting(False, source=EVOYARD, help="Sense whether each foot is on the ground.")
     ground_sensors: bool = setting(False, source=EVOYARD, help="Sense the ground's height at four places ahead.")
     steps: int = setting(1000, ge=1, le=20_000, source=EVOYARD, advanced=True, help="An episode's control steps.")
+    training_steps: int = setting(
+        0,
+        ge=0,
+        le=20_000,
+        source=EVOYARD,
+        advanced=True,
+        help="Cuts randomly drawn training episodes short, which saves time. Champions still face whole ones. 0 is off.",
+    )
     control_period: float | None = setting(
         None,
         ge=0.001,
@@ -286,6 +294,10 @@ class RobotTask(TerrainTask, kind="robot", title="MuJoCo robot"):
     def default_network(self) -> Network:
         return Linear()
 
+    @property
+    def test_settings(self) -> dict[str, Any]:
+        return {name: value for name, value in super().test_settings.items() if name != "training_steps"}
+
     def stock(self) -> Self:
         """A standard robot in Gymnasium's own episodes, unless it was made for another goal or world."""
         if self.standard is None or self.goal != "run" or self.obstacle != "none":
@@ -300,7 +312,9 @@ class RobotTask(TerrainTask, kind="robot", title="MuJoCo robot"):
 
     def draw_cases(self, rng: np.random.Generator, count: int) -> list[Case]:
         seeds = rng.integers(TRAINING_SEEDS, 2**53, count).tolist()
-        return self._cases(seeds, *rng.random((2, count)).tolist())
+        cases = self._cases(seeds, *rng.random((2, count)).tolist())
+        cut = Change(knob="time_limit", value=min(self.training_steps, self.steps))
+        return [case.changed(cut) for case in cases] if self.training_steps else cases
 
     def validation_cases(self) -> list[Case]:
         return self._even_cases(VALIDATION_SEEDS, self.validation_starts)
@@ -352,7 +366,10 @@ def _knobs(task: RobotTask) -> tuple[Knob, ...]:
     gravity = -float(task.mj_model.opt.gravity[2]) if task.gravity is None else task.gravity
     height, *others = task.terrain_knobs
     own = robot_knobs(task.anatomy, gravity, task.friction, task.goal == "target")
-    return replace(height, neutral=task.max_wall), *others, *own  # so that a bare seed meets the obstacle
+    limit = Knob(
+        "time_limit", "Time limit", "It ends the episode.", task.steps, 1, task.steps, "steps", start_only=True
+    )
+    return replace(height, neutral=task.max_wall), *others, *own, limit  # so that a bare seed meets the obstacle
 
 
 @lru_cache(maxsize=256)

@@ -8,9 +8,10 @@ from sim.tasks.robot.fast.geometry import damp_base, inertia_of, note_base
 
 
 @kernel
-def _go_inward(world: Any, damping: bool) -> Any:
-    """Return the base's acceleration. With `damping`, that takes the place of contacts, stops and torques."""
-    mechanism, i = world.mechanism, world.mechanism.link_count - 1
+def gather_limb(world: Any, limb: int, damping: bool) -> None:
+    """Go inward along one of the base's subtrees. With `damping`, that replaces contacts, stops and torques."""
+    mechanism = world.mechanism
+    first, i = mechanism.limbs[limb], mechanism.limbs[limb + 1] - 1
     link = world.links[i]
     inertia, force = inertia_of(link), link.bias
     while True:
@@ -20,17 +21,10 @@ def _go_inward(world: Any, damping: bool) -> Any:
             inertia += world.links[child].handed_inertia
             force += world.links[child].handed_force
             child = mechanism.parts[child].sibling
-        if not damping:
-            for place in range(link.first_contact, link.end_contact):
-                edges = world.contacts[world.live[place]].edges
-                for k in range(len(edges)):
-                    weighted = edges[k].screw * edges[k].weight
-                    inertia, force = plus_outer(inertia, weighted, edges[k].screw), force - weighted * edges[k].target
-        if i == 0:
-            break
         if damping:
             extra, torque = link.drag, -link.drag * world.qacc[part.speed]
         else:
+            inertia, force = _with_contacts(world, link, inertia, force)
             extra, torque = link.stop_weight, link.torque + link.stop_weight * link.stop_way * link.stop_target
         momentum = times(inertia, link.axis)
         inverse = 1.0 / (dot(momentum, link.axis) + (part.armature + extra))
@@ -38,23 +32,43 @@ def _go_inward(world: Any, damping: bool) -> Any:
         link.inverse, link.pull, link.push = inverse, pull, torque * inverse
         inertia, force = plus_outer(inertia, -momentum, pull), force + pull * torque
         i -= 1
-        if part.parent == i:
+        if part.parent == i and i >= first:
             link = world.links[i]
             inertia, force = inertia + inertia_of(link), force + link.bias
-        else:
-            link.handed_inertia, link.handed_force = inertia, force
-            link = world.links[i]
-            inertia, force = inertia_of(link), link.bias
-    if not mechanism.floating:
-        return link.velocity
-    if mechanism.pair_count:
-        link.handed_inertia = inertia
-    return solved(inertia, -force)
+            continue
+        link.handed_inertia, link.handed_force = inertia, force
+        if i < first:
+            return
+        link = world.links[i]
+        inertia, force = inertia_of(link), link.bias
 
 
 @kernel
-def accelerate_base(world: Any) -> None:
-    world.links[0].change = _go_inward(world, False)
+def _with_contacts(world: Any, link: Any, inertia: Any, force: Any) -> tuple[Any, Any]:
+    for place in range(link.first_contact, link.end_contact):
+        edges = world.contacts[world.live[place]].edges
+        for k in range(len(edges)):
+            weighted = edges[k].screw * edges[k].weight
+            inertia, force = plus_outer(inertia, weighted, edges[k].screw), force - weighted * edges[k].target
+    return inertia, force
+
+
+@kernel
+def accelerate_base(world: Any, damping: bool) -> None:
+    """Once its limbs are gathered."""
+    mechanism, base = world.mechanism, world.links[0]
+    if not mechanism.floating:
+        base.change = base.velocity
+        return
+    inertia, force = inertia_of(base), base.bias
+    if not damping:
+        inertia, force = _with_contacts(world, base, inertia, force)
+    for limb in range(mechanism.limb_count):
+        link = world.links[mechanism.limbs[limb]]
+        inertia, force = inertia + link.handed_inertia, force + link.handed_force
+    if mechanism.pair_count:
+        base.handed_inertia = inertia
+    base.change = solved(inertia, -force)
 
 
 @kernel
@@ -74,7 +88,9 @@ def damp(world: Any) -> None:
     for i in range(1, mechanism.link_count):
         world.links[i].bias = before * 0.0
     base.bias = resistance
-    base.change = _go_inward(world, True)
+    for limb in range(mechanism.limb_count):
+        gather_limb(world, limb, True)
+    accelerate_base(world, True)
     for i in range(1, mechanism.link_count):
         world.qacc[mechanism.parts[i].speed] += accelerate_link(world, mechanism.parts[i], world.links[i])
     if mechanism.floating:

@@ -7,7 +7,7 @@ go, and each that is violated is taken up, until none is. A lane that has settle
 from typing import Any
 
 from sim.lanes import Lanes, Mask, any_lane, dot, kernel, routine, splat, where
-from sim.tasks.robot.fast.articulation import accelerate_base, accelerate_link, respond
+from sim.tasks.robot.fast.articulation import accelerate_base, accelerate_link, gather_limb, respond
 from sim.tasks.robot.fast.geometry import note_base
 
 BOLD_PASSES = 6  # after these, which may go in a circle, a pass changes only one constraint (Murty's rule)
@@ -18,29 +18,44 @@ SLACK = 2e-3  # m/s² or rad/s²: a constraint that is wrong by less is left, or
 @routine
 def solve(world: Any) -> None:
     mechanism, never = world.mechanism, splat(0.0) > 0.0
+    stale = -1  # a bit for each limb that must be gathered again
     for number in range(MOST_PASSES):
-        accelerate_base(world)
+        for limb in range(mechanism.limb_count):
+            if stale >> limb & 1:
+                gather_limb(world, limb, False)
+        accelerate_base(world, False)
         for i in range(1, mechanism.link_count):
             world.qacc[mechanism.parts[i].speed] = accelerate_link(world, mechanism.parts[i], world.links[i])
-        careful, changed = splat(number) >= BOLD_PASSES, never
+        careful, changed, stale = splat(number) >= BOLD_PASSES, never, 0
         if world.row_count:
             changed = _add_self_contacts(world, careful, changed)
-        for i in range(mechanism.link_count):
-            link = world.links[i]
-            if i:
+        changed = _revise_contacts(world, world.links[0], careful, changed)
+        for limb in range(mechanism.limb_count):
+            settled = careful & changed
+            own = settled
+            for i in range(mechanism.limbs[limb], mechanism.limbs[limb + 1]):
+                link = world.links[i]
                 lack = link.stop_target - link.stop_way * world.qacc[mechanism.parts[i].speed]
-                link.stop_weight, changed = _revised(link.stop_weight, link.stop_firmness, lack, careful, changed)
-            for place in range(link.first_contact, link.end_contact):
-                contact = world.contacts[world.live[place]]
-                for k in range(len(contact.edges)):
-                    edge = contact.edges[k]
-                    lack = edge.target - dot(edge.screw, link.change)
-                    edge.weight, changed = _revised(edge.weight, contact.firmness, lack, careful, changed)
+                link.stop_weight, own = _revised(link.stop_weight, link.stop_firmness, lack, careful, own)
+                own = _revise_contacts(world, link, careful, own)
+            stale |= any_lane(own & ~settled) << limb
+            changed |= own
         world.passes += 1
         if not any_lane(changed):
             break
     if mechanism.floating:
         note_base(world)
+
+
+@kernel
+def _revise_contacts(world: Any, link: Any, careful: Mask, changed: Mask) -> Mask:
+    for place in range(link.first_contact, link.end_contact):
+        contact = world.contacts[world.live[place]]
+        for k in range(len(contact.edges)):
+            edge = contact.edges[k]
+            lack = edge.target - dot(edge.screw, link.change)
+            edge.weight, changed = _revised(edge.weight, contact.firmness, lack, careful, changed)
+    return changed
 
 
 @kernel

@@ -123,6 +123,7 @@ class Mechanism(Record):
     positions: int
     speeds: int
     link_count: int
+    limb_count: int
     shape_count: int
     pair_count: int
     motor_count: int
@@ -142,6 +143,7 @@ class Mechanism(Record):
     trunk_turn: Lanes  # these two are the trunk's quaternion with every joint at its zero
     trunk_axis: Vec3
     trunk_hinges: Annotated[Row[Vec3], MAX_LINKS]  # the axes that the trunk's own joints have then
+    limbs: Annotated[Row[int], MAX_LINKS]  # each child of the base, and then `link_count`
     parts: Annotated[Row[Part], MAX_LINKS]
     motors: Annotated[Row[Motor], MAX_MOTORS]
     shapes: Annotated[Row[Shape], MAX_SHAPES]
