@@ -15,6 +15,7 @@ from sim.cases import Case
 from sim.controllers.controller import Controller
 from sim.engines.compiled.engine import simulator_of
 from sim.lanes import WIDTH, allocate, as_floats
+from sim.networks.shapes import Linear
 from sim.results import Replay
 from sim.tasks.robot.mujoco_engine import MujocoWorld
 from sim.tasks.robot.state import RobotScore, State
@@ -58,6 +59,14 @@ def step_errors(task: Any, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         world.move(state)
         errors.append(np.linalg.norm(ours["qvel"] - state["qvel"]) / np.linalg.norm(state["qvel"]))
     return np.array(errors), np.array(touched)
+
+
+def flailing_states(task: Any, case: Case) -> np.ndarray:
+    """From an episode on MuJoCo, under a random controller."""
+    genes = Linear().genes(len(task.sensors), len(task.actuators))
+    genome = np.random.default_rng(case.seed).normal(0, 0.3, genes).astype(np.float32)
+    real = task.replace(engine="mujoco")
+    return states_of(real, real.replay(Linear(), genome, case))
 
 
 def compare(controller: Controller, seeds: int, workers: Workers) -> str:

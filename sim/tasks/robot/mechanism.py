@@ -223,7 +223,6 @@ class _Writer:
             axes=axes if kind == BOX else axes[::-1],
             half=size if kind == BOX else (size[1] * (kind == CAPSULE), 0, 0),
             radius=size[0] * (kind != BOX),
-            bound=self.model.geom_rbound[geom],
         )
 
     def _reach(self, shape_count: int) -> float:
@@ -233,7 +232,12 @@ class _Writer:
         for part in parts[1 : len(self.frames)]:
             out.append(out[part["parent"]] + float(np.linalg.norm(part["offset"])))
         shapes = self.table["shapes"][:shape_count]
-        own = np.linalg.norm(shapes["centre"], axis=1) + 2 * shapes["bound"] + shapes["surface"]["margin"]
+        own = (
+            np.linalg.norm(shapes["centre"], axis=1)
+            + np.linalg.norm(shapes["half"], axis=1)
+            + shapes["radius"]
+            + shapes["surface"]["margin"]
+        )
         return float((np.array(out)[shapes["link"]] + own).max(initial=0))
 
     def _write_surface(self, surface: Any, one: int, other: int) -> None:

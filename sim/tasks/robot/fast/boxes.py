@@ -17,7 +17,7 @@ from sim.lanes import (
     where,
 )
 from sim.tasks.robot.fast.scratch import Pose, Slab, World
-from sim.tasks.robot.fast.slabs import FAR, add_touch, inward, local, outward, within
+from sim.tasks.robot.fast.slabs import FAR, add_touch, all_below, inward, local, outward
 from sim.tasks.robot.fast.tables import Shape
 
 EDGE_HANDICAP = 0.05  # two edges must overlap this share less than any face, which gives steadier contacts
@@ -99,7 +99,7 @@ def _touch_corners(
     for corner in range(8):
         arm = _spread(axes, Vec3(corner % 2 * 2 - 1, (corner & 2) - 1, corner // 4 * 2 - 1) * shape.half)
         depth = _depth(centre + arm, normal, slab.half)
-        touching = near & within(centre + arm, slab.half, margin) & (dot(arm, normal) < 0.0)
+        touching = near & all_below(abs(centre + arm - normal * margin), slab.half) & (dot(arm, normal) < 0.0)
         if any_lane(touching):
             at = pose.centre + outward(slab, arm + normal * (0.5 * depth))
             add_touch(world, shape, touching, at, outward(slab, normal), depth + margin)
@@ -111,14 +111,14 @@ def _touch_rims(
 ) -> None:
     """Where the block's edges enter and leave the box."""
     margin, ways = shape.surface.margin, _block_axes()
-    half, back = shape.half + Vec3(margin, margin, margin), -_along(axes, normal)
+    back = -_along(axes, normal)
     for edge in range(12):
         way = ways[edge // 4]
         side = ways[(edge // 4 + 1) % 3] * (edge % 2 * 2 - 1) + ways[(edge // 4 + 2) % 3] * ((edge & 2) - 1)
         middle, length = side * slab.half - centre, dot(way, slab.half)
         start, step = _along(axes, middle), _along(axes, way)
-        sides = _signs(step) * half
-        enter, leave = (-sides - start) / step, (sides - start) / step
+        sides, raised = _signs(step) * shape.half, start - back * margin
+        enter, leave = (-sides - raised) / step, (sides - raised) / step
         first = maximum(maximum(-length, enter.x), maximum(enter.y, enter.z))
         last = minimum(minimum(length, leave.x), minimum(leave.y, leave.z))
         touching = near & (first < last) & (dot(side, normal) > 0.0)

@@ -128,7 +128,6 @@ class Touch(Record):
 class World(Observed):
     mechanism: Annotated[Mechanism, SHARED]
     evaluation: int  # counts up, and skips one at each control step
-    passes: int
     alive: Lanes
     origin: Vec3
     floor: Lanes  # its height, which is far down in idle lanes

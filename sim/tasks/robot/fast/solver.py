@@ -40,7 +40,6 @@ def solve(world: Any) -> None:
                 own = _revise_contacts(world, link, careful, own)
             stale |= any_lane(own & ~settled) << limb
             changed |= own
-        world.passes += 1
         if not any_lane(changed):
             break
     if mechanism.floating:

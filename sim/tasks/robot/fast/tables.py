@@ -94,7 +94,6 @@ class Shape(Record):
     axes: Axes  # unit vectors. A capsule lies along the first.
     half: Vec3  # its half lengths along those, without the radius
     radius: Lanes
-    bound: Lanes  # the radius of a ball that holds it
     surface: Surface  # with the ground
 
 
