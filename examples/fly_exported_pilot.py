@@ -98,7 +98,7 @@ def layer(kind: str, block: np.ndarray, inputs: int, units: int, activation: Ste
     return {"lstm": lstm, "rnn": rnn}.get(kind, lambda x: activation(x @ weights + bias))
 
 
-def layered(network: dict[str, Any], weights: list[float], inputs: int) -> list[Step]:
+def layered(network: dict[str, Any], weights: list[float], inputs: int, outputs: int = 4) -> list[Step]:
     kind, genes, steps = network["kind"], np.array(weights, np.float32), []
     recurrent, bias = kind in ("rnn", "lstm"), int(network.get("bias", False))
     for units in network["layers"]:
@@ -106,11 +106,11 @@ def layered(network: dict[str, Any], weights: list[float], inputs: int) -> list[
         block, genes = genes[: rows * columns].reshape(rows, columns), genes[rows * columns :]
         steps.append(layer(kind, block, inputs, units, ACTIVATIONS[network["activation"]]))
         inputs = units
-    return [*steps, layer("linear", genes.reshape(inputs + bias, 4), inputs, 4, ACTIVATIONS["identity"])]
+    return [*steps, layer("linear", genes.reshape(inputs + bias, outputs), inputs, outputs, ACTIVATIONS["identity"])]
 
 
-def graph(network: dict[str, Any], table: dict[str, Any]) -> Step:
-    """The first four nodes are the outputs. Recurrent ones update at once, and one with no link in stays 0."""
+def graph(network: dict[str, Any], table: dict[str, Any], outputs: int = 4) -> Step:
+    """The first nodes are the outputs. Recurrent ones update at once, and one with no link in stays 0."""
     inputs, biases = table["inputs"], table["biases"]
     names = table.get("activations") or [(table | network).get("activation", "relu")] * len(biases)
     links: dict[int, list[tuple[int, float]]] = {inputs + node: [] for node in range(len(biases))}
@@ -129,7 +129,7 @@ def graph(network: dict[str, Any], table: dict[str, Any]) -> Step:
         for node in order:
             total = biases[node - inputs] + sum(seen[source] * weight for source, weight in links[node])
             values[node] = activations[names[node - inputs]](total)
-        return np.array(values[inputs : inputs + 4])
+        return np.array(values[inputs : inputs + outputs])
 
     return step
 

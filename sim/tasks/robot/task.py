@@ -87,7 +87,7 @@ class RobotTask(TerrainTask, kind="robot", title="MuJoCo robot"):
         le=20_000,
         source=EVOYARD,
         advanced=True,
-        help="Cuts randomly drawn training episodes short, which saves time. Champions still face whole ones. 0 is off.",
+        help="Cuts randomly drawn training episodes short, to save time. Champions face whole ones. 0 is off.",
     )
     control_period: float | None = setting(
         None,

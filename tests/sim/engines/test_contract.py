@@ -12,21 +12,28 @@ from sim.errors import UserError
 from sim.networks.shapes import FeedForward, Rnn
 from sim.task import Task
 from sim.tasks.quadruped.task import WallTask
+from sim.tasks.robot.task import RobotTask
 from sim.workers import Workers
 
 NETWORK = Rnn(layers=(6,), activation="tanh")
 TASKS = [Task.members()[kind](engine=engine) for kind, engine in
          [("wall", "fast"), ("wall", "ode"), ("lander", "fast"), ("lander", "gymnasium")]]  # fmt: skip
+TASKS += [
+    RobotTask(steps=40),
+    RobotTask(steps=40, engine="mujoco"),
+    RobotTask(model="biped", body={"legs_collide": True}, obstacle="stairs", world_scale=0.3, max_tilt=180, steps=40),
+]
 
 
-@pytest.fixture(params=TASKS, ids=lambda task: task.engine + "-" + task.kind)
+@pytest.fixture(params=TASKS, ids=lambda task: f"{task.engine}-{task.label}")
 def task(request):
     return request.param.replace(steps=60) if request.param.kind == "wall" else request.param
 
 
 def genomes_for(task, count, network=NETWORK):
     genes = network.genes(len(task.sensors), len(task.actuators))
-    return np.random.default_rng(5).uniform(-1, 1, (count, genes)).astype(np.float32)
+    size = 0.4 if task.kind == "robot" else 1  # its joints' speeds would saturate the network
+    return np.random.default_rng(5).uniform(-size, size, (count, genes)).astype(np.float32)
 
 
 def fly(task, *changes):

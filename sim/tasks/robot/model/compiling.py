@@ -78,8 +78,10 @@ def _explained(message: str) -> BrokenModel:
 def _complete(source: Source) -> Any:
     mujoco, files = library(), {file.name: file.unpacked() for file in source.files}
     source.check()
-    spec = mujoco.MjSpec.from_string(source.text, assets=files)
-    spec.assets, spec.compiler.fusestatic = files, False
+    spec, trial = (mujoco.MjSpec.from_string(source.text, assets=files) for _ in range(2))
+    spec.assets = trial.assets = files
+    spec.compiler.fusestatic = False
+    trial.compile()  # as it was written, because a copy of a spec quietly loses whatever names a missing part
     trunk = next((body for body in spec.worldbody.bodies if body.find_all("joint")), None)
     if trunk is None:
         raise BrokenModel("it has no joints, so nothing can move.")

@@ -1,11 +1,15 @@
 """The standard robots against stock Gymnasium."""
 
+import json
+
 import gymnasium
 import numpy as np
 import pytest
 
 from evolution.api import load_controllers, vector_env
+from examples.run_exported_robot import new_environment, play
 from sim.cases import Case
+from sim.controllers.files import controller_to_json
 from sim.networks.shapes import Linear
 from sim.tasks.robot.standard import STANDARD
 from sim.tasks.robot.task import RobotTask
@@ -66,12 +70,9 @@ def test_the_vector_environment_is_gymnasiums_through_resets(model):
     ("model", "least"), [("half-cheetah", 6700), ("ant", 5000), ("hopper", 3500), ("walker2d", 6200)]
 )
 def test_a_champion_keeps_its_score_in_stock_gymnasium(model, least):
-    from examples.run_exported_robot import play
-
-    from sim.controllers.files import controller_to_json
-
     [champion] = load_controllers(f"{model}-ace")
-    real = play(controller_to_json(champion), range(3))
+    file = json.loads(controller_to_json(champion))
+    real = [reward for reward, _ in play(file, new_environment(file), range(3))]
     fast = champion.task.evaluate(champion.network, [champion.genome], [Case(seed=seed) for seed in range(32)])
     assert np.median(real) > least
     assert np.median(real) == pytest.approx(np.median(fast.fitness), rel=0.04)
