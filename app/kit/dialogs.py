@@ -55,6 +55,18 @@ def confirm(parent: QWidget, question: str, verb: str) -> bool:
     return Question(parent, "Evoyard", verb, lambda: None, label(question, wrap=True)).ask()
 
 
+def save_or_discard(parent: QWidget, question: str, save: Callable[[], bool]) -> bool:
+    """Whether to go on. `save` says if it did save."""
+    dialog, wanted = Question(parent, "Evoyard", "Discard them", lambda: None, label(question, wrap=True)), []
+    set_role(dialog.verb, "")
+    saver = dialog.buttons.addButton("Save…", QDialogButtonBox.ButtonRole.ActionRole)
+    set_role(saver, "primary")
+    saver.setDefault(True)
+    saver.clicked.connect(lambda: wanted.append(True))
+    saver.clicked.connect(dialog.accept)
+    return dialog.ask() and (not wanted or save())
+
+
 class Question(QDialog):
     """Its button calls `check`. If that raises `UserError`, the dialog stays open and shows why."""
 
@@ -63,9 +75,10 @@ class Question(QDialog):
         configured(self, windowTitle=title)
         self._check = check
         self.problem = label(role="error", wrap=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.buttons = buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         buttons.button(QDialogButtonBox.StandardButton.Cancel).setIcon(QIcon())
-        set_role(buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole), "primary")
+        self.verb = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        set_role(self.verb, "primary")
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.setLayout(column(*body, self.problem, buttons, margin=16))

@@ -10,18 +10,25 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
+from matplotlib.ticker import FixedLocator
 from numpy.typing import ArrayLike
 
 from evolution.analysis.colours import Look
 from evolution.analysis.content import Content
+from evolution.analysis.fonts import legible
+from evolution.studies.style import WIDTHS
 from sim.cases import Case
 from sim.controllers.controller import Controller
 
-PRINT_WIDTH = 7.0  # inches: both columns of a journal's page
+FONT_SIZE = 9  # pt, at which figures are designed
+NARROW = 5.0  # inches: below this, half as many panels stand side by side
+LETTER = 0.066  # inches across, on average
 REACH = 0.09  # inches: how near the pointer must be to a point
 LONGEST_NAME = 40  # characters
 MARKERS = "osD^vP"
@@ -41,14 +48,20 @@ class Target:
 
 class Canvas:
     def __init__(self, content: Content, look: Look, size: tuple[float, float] | None = None, dpi: float = 200) -> None:
-        """`size` is in inches. By default it is fit to print."""
+        """`size` is in inches. By default it is fit to print, in the content's style."""
         assert content.draw
-        self.look = look
+        self.look, self._colours = look, content.colours
         self._points: list[tuple[Axes, np.ndarray, Sequence[Target]]] = []
         self._cells: list[tuple[Axes, Callable[[float, float], Target]]] = []
+        self._printed = size is None
+        self._scale = 1.0 if size else content.style.font_size / FONT_SIZE
+        width, height = size or (WIDTHS[content.style.width], content.height * max(1.0, self._scale))
+        self.room = width / self._scale  # inches across, as they would be for the usual type
+        self.narrow = self.room < NARROW
         with self._styled():
-            self.figure = Figure(size or (PRINT_WIDTH, content.height), dpi, layout="constrained")
+            self.figure = Figure((width, height), dpi, layout="constrained")
             content.draw(self)
+            self._set_type()
             FigureCanvasAgg(self.figure)
             ConstrainedLayoutEngine().execute(self.figure)
             self.figure.set_layout_engine(None)  # laying out is most of the work, so it is done only once
@@ -56,15 +69,31 @@ class Canvas:
     def style(self, number: int) -> dict[str, Any]:
         """The look of a study's `number`th treatment. When the colours run out, markers and dashes change."""
         cycle = number // len(self.look.series)
-        return {"color": self.look.colour(number), "marker": MARKERS[cycle % 6], "linestyle": DASHES[cycle % 4]}
+        return {
+            "color": self._colours.get(number) or self.look.colour(number),
+            "marker": MARKERS[cycle % 6],
+            "linestyle": DASHES[cycle % 4],
+        }
 
     def panels(self, count: int, across: int, **sharing: Any) -> list[Axes]:
         across = min(across, count)
+        if self.narrow and across > 1:
+            rows, across = ceil(count / across), across // 2
+            self.figure.set_figheight(self.figure.get_figheight() * ceil(count / across) / rows)
+            sharing.pop("width_ratios", None)
         grid = list(self.figure.subplots(ceil(count / across), across, squeeze=False, **sharing).flat)
         for index, spare in enumerate(grid[count:], count):
             spare.remove()
             grid[index - across].tick_params(labelbottom=True)
         return grid[:count]
+
+    def legend(self, handles: Sequence[Artist], labels: Sequence[str], side: str, **look: Any) -> None:
+        """On the "upper" or the "lower" side of the figure, which grows if the legend needs more than one line."""
+        across = max(1, int(self.room / LETTER) // (max(map(len, labels)) + 8))
+        lines = ceil(len(labels) / across)
+        self.figure.legend(handles, labels, loc=f"outside {side} center", ncols=ceil(len(labels) / lines), **look)
+        if self._printed:
+            self.figure.set_figheight(self.figure.get_figheight() + 0.18 * self._scale * (lines - 1) * self.narrow)
 
     def link_points(self, axes: Axes, x: ArrayLike, y: ArrayLike, targets: Sequence[Target]) -> None:
         self._points.append((axes, np.column_stack((x, y)), targets))
@@ -102,6 +131,22 @@ class Canvas:
             self.figure.savefig(buffer, format=form, metadata=NO_DATES.get(form))
             return buffer.getvalue()
 
+    def _set_type(self) -> None:
+        """Gives every text its size and, if it needs them, further fonts."""
+        for axis in (axis for axes in self.figure.axes for axis in (axes.xaxis, axes.yaxis)):
+            if isinstance(axis.get_major_locator(), FixedLocator):  # names, which are set anew at each drawing
+                names = [label.get_text() for label in axis.get_ticklabels()]
+                if not all(map(str.isascii, names)):
+                    axis.set_ticklabels([legible(name)[0] for name in names])
+        if self._scale != 1:
+            sizes = {text: text.get_fontsize() for text in self.figure.findobj(Text)}
+            for text, size in sizes.items():
+                text.set_fontsize(float(size) * self._scale)
+        for text in self.figure.findobj(Text):
+            if not text.get_text().isascii():
+                shown, families = legible(text.get_text())
+                text.set(text=shown, fontfamily=families)
+
     @contextmanager
     def _styled(self) -> Iterator[None]:
         look = self.look
@@ -111,7 +156,7 @@ class Canvas:
             **dict.fromkeys(("axes.edgecolor", "xtick.color", "ytick.color"), look.muted),
             **dict.fromkeys(("axes.spines.top", "axes.spines.right", "legend.frameon"), False),
             **dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize"), 8),
-            **dict.fromkeys(("font.size", "axes.titlesize", "figure.labelsize"), 9),
+            **dict.fromkeys(("font.size", "axes.titlesize", "figure.labelsize"), FONT_SIZE),
             "axes.linewidth": 0.6,
             "lines.linewidth": 1.2,
             "axes.axisbelow": True,

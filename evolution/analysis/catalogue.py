@@ -7,11 +7,21 @@ from dataclasses import replace
 
 from evolution.analysis.cohort import Cohort, Memory
 from evolution.analysis.content import Content, Exhibit, Options
-from evolution.analysis.exhibits import champions, claims, comparisons, histories, measures, reference_scores, transfer
+from evolution.analysis.exhibits import (
+    champions,
+    claims,
+    comparisons,
+    histories,
+    measures,
+    methods,
+    reference_scores,
+    transfer,
+)
 from evolution.analysis.papers import paper_module
 from evolution.files import file_stem
 from evolution.studies.store.rows import RunInfo, Status
 from evolution.studies.study import Study
+from evolution.studies.style import StyledStudy, stored_style
 from sim.errors import UserError
 from sim.named_files import files_relative_to
 from sim.pluggable import Absent
@@ -28,6 +38,17 @@ def cohorts_of(study: Study, memory: Memory | None = None) -> list[Cohort]:
 
 def exhibits_of(study: Study, options: Options, memory: Memory | None = None) -> list[Exhibit]:
     """As the study stands now. Pass the same `memory` each time to score only the champions that have changed."""
+    style = options.style or stored_style(study)
+    numbers = {name: number for number, name in enumerate(study.treatment_names())}
+    colours = {numbers[each.name]: each.colour for each in style.of_each(study) if each.colour}
+
+    def styled(exhibit: Exhibit) -> Exhibit:
+        return replace(exhibit, make=lambda workers: replace(exhibit.make(workers), style=style, colours=colours))
+
+    return list(map(styled, _listed(StyledStudy(study, style) if style.treatments else study, options, memory)))
+
+
+def _listed(study: Study, options: Options, memory: Memory | None) -> list[Exhibit]:
     if len(cohorts := cohorts_of(study, memory)) == 1:
         return list(_exhibits(cohorts[0], options))
     listed, stems = [], [file_stem(cohort.task.label) for cohort in cohorts]
@@ -57,6 +78,7 @@ def _exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
         *filter(None, [paper]),
         histories,
         reference_scores,
+        methods,
     ):
         yield from module.exhibits(cohort, options)
 

@@ -52,7 +52,10 @@ class Cohort:
     def __init__(self, study: Study, runs: Sequence[RunInfo], memory: Memory, test: NamedTest | None = None) -> None:
         """`test` takes the place of the usual one."""
         self.study, self._memory, self.test = study, memory, test
-        self.numbers = {name: index for index, name in enumerate(study.treatment_names())}  # they choose the colours
+        stored = {name: index for index, name in enumerate(study.stored_names())}
+        self.numbers = {
+            name: stored[study.stored_name(name)] for name in study.treatment_names()
+        }  # they choose colours
         own = {name: study.task(name) for name in dict.fromkeys(run.treatment for run in runs)}
         self.tasks: dict[str, Task] = {name: study.test_task(name) for name in own}
         self.trained_otherwise = [name for name in own if own[name].test_settings != self.tasks[name].test_settings]
@@ -180,7 +183,7 @@ class Cohort:
         for name in self.names:
             swept = self.study.swept(name)
             *fixed, (setting, value) = swept.items() or [("", None)]
-            stem = name.removesuffix(f", {describe(swept)}") if swept else ""
+            stem = self.study.stored_name(name).removesuffix(f", {describe(swept)}") if swept else ""
             title = f"{stem}, {describe(dict(fixed))}" if fixed else stem
             families.setdefault((title, setting), {})[name] = value
         return [Family(title, setting, members) for (title, setting), members in families.items()]

@@ -1,11 +1,12 @@
 """What the Results page and a report both show."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 from math import floor, isnan, log10
 from typing import Any
 
+from evolution.studies.style import Style
 from sim.workers import Workers
 
 Cell = str | int | float
@@ -22,6 +23,8 @@ class Verdict(StrEnum):
 class Options:
     reference: bool = False  # also score the champions on the task's reference engine
     smooth: bool = False  # filter curves over time
+    paired: bool = False  # compare treatments replicate by replicate
+    style: Style | None = None  # None: the study's own
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,9 @@ class Content:
     caption: str
     tables: Sequence[Table] = ()
     draw: Callable[[Any], None] | None = None  # on a `Canvas`
-    height: float = 3.2  # inches, which the figure needs
+    height: float = 3.2  # inches, which the figure needs at two columns' width
+    style: Style = field(default_factory=Style)
+    colours: Mapping[int, str] = field(default_factory=dict)  # that the style gives, by treatment's number
 
 
 @dataclass(frozen=True)

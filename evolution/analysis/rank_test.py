@@ -1,4 +1,4 @@
-"""Mann and Whitney's test, exactly: over every way to deal the pooled values into two samples, ties and all."""
+"""Mann and Whitney's test and Wilcoxon's, exactly: over every way to deal the values, or their signs, ties and all."""
 
 from functools import lru_cache
 
@@ -8,6 +8,7 @@ from scipy import stats
 from evolution.analysis.bands import Floats
 
 MOST_WORK = 20_000  # the smaller sample's size times the pooled size, which 100 a side just reach
+MOST_PAIRS = 100
 
 
 def mann_whitney(a: Floats, b: Floats) -> tuple[float, float]:
@@ -32,3 +33,16 @@ def _rank_sums(ranks: tuple[int, ...], size: int) -> Floats:
             low, high = totals[taken], totals[seen] - totals[seen - taken] + 1
             ways[taken + 1, low + rank : high + rank] += ways[taken, low:high]
     return ways[size] / ways[size].sum()
+
+
+def wilcoxon(differences: Floats) -> tuple[float, float]:
+    """The sum of the positive differences' ranks, and its two-sided p. Zeros drop out."""
+    differences = differences[differences != 0]
+    ranks = (2 * stats.rankdata(np.abs(differences))).astype(int)
+    found = int(ranks[differences > 0].sum())
+    if len(ranks) > MOST_PAIRS:
+        return found / 2, float(stats.wilcoxon(differences, method="approx").pvalue)
+    chances = np.ones(1)
+    for rank in ranks:
+        chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
+    return found / 2, min(1.0, 2 * float(min(chances[: found + 1].sum(), chances[found:].sum())))

@@ -12,6 +12,7 @@ from evolution.analysis.catalogue import exhibits_of, standing
 from evolution.analysis.cohort import Memory
 from evolution.analysis.colours import Look
 from evolution.analysis.content import Content, Exhibit, Options, Table, readable
+from evolution.analysis.latex import as_latex, escaped
 from evolution.files import explained, staged
 from evolution.studies.export import write_csv
 from evolution.studies.study import Study
@@ -63,7 +64,7 @@ def _remove_earlier(folder: Path, keep: Collection[str]) -> None:
     if (folder / PAGE).is_file():
         with explained(folder):
             page = (folder / PAGE).read_text(encoding="utf-8", errors="replace")
-            for name in re.findall(rf'<a href="((?:{FIGURES}|{TABLES})/[\w-]+\.(?:svg|pdf|csv))">', page):
+            for name in re.findall(rf'<a href="((?:{FIGURES}|{TABLES})/[\w-]+\.(?:svg|pdf|csv|tex))">', page):
                 if name not in keep:
                     (folder / name).unlink(missing_ok=True)
 
@@ -78,12 +79,19 @@ def as_csv(table: Table) -> bytes:
     return text.getvalue().encode()
 
 
+def as_tex(content: Content) -> bytes:
+    """The tables that are for reading or, if it is nothing but text, that text."""
+    tables = "\n".join(as_latex(table) for table in content.tables if table.title)
+    return (tables if content.tables or content.draw else f"{escaped(content.caption)}\n").encode()
+
+
 def _files(exhibit: Exhibit, content: Content) -> dict[str, bytes]:
     files = {}
     if content.draw:
         canvas = Canvas(content, Look())
         files = {f"{FIGURES}/{exhibit.key}.{form}": canvas.file(form) for form in MEDIA}
-    return files | {f"{TABLES}/{exhibit.key}-{table.key}.csv": as_csv(table) for table in content.tables}
+    files |= {f"{TABLES}/{exhibit.key}-{table.key}.csv": as_csv(table) for table in content.tables}
+    return files | ({f"{TABLES}/{exhibit.key}.tex": tex} if (tex := as_tex(content)) else {})
 
 
 def _page(study: Study, state: str, exhibits: list[Exhibit], sections: list[str]) -> str:

@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from math import comb, nan
+from math import nan
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special, stats
 
 from evolution.analysis.bands import CONFIDENCE, Floats
-from evolution.analysis.rank_test import mann_whitney
+from evolution.analysis.power import FEWEST_REPLICATES, MOST_FOR_ALL_PAIRS, least_p
+from evolution.analysis.rank_test import mann_whitney, wilcoxon
 
-FEWEST_REPLICATES = 4  # with three a side, no result of Mann and Whitney's test can be significant
 RESAMPLES = 9_999
-MOST_FOR_ALL_PAIRS = 50  # treatments
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,8 @@ class Comparison:
     u: float = nan
     u_p: float = nan
     holm_p: float = nan  # `u_p`, corrected for every comparison that was tested
+    first_is_higher: bool = False  # by the ranks
+    paired: bool = False  # then `t` is the paired one, `u` is Wilcoxon's W, and A is the share of pairs won
 
     @property
     def tested(self) -> bool:
@@ -40,8 +41,7 @@ class Comparison:
 
     @property
     def least_p(self) -> float:
-        """What `u_p` would be if the two sets of replicates did not overlap at all."""
-        return 2 / comb(sum(self.sizes), self.sizes[0])
+        return least_p(self.sizes, self.paired)
 
 
 def bootstrap_interval(sample: ArrayLike, less: ArrayLike | None = None) -> tuple[float, float]:
@@ -71,13 +71,33 @@ def compare(first: str, second: str, a: Floats, b: Floats) -> Comparison:
         return plain
     u, u_p = mann_whitney(a, b)
     ranked = replace(plain, interval=bootstrap_interval(a, b), superiority=u / (len(a) * len(b)), u=u, u_p=u_p)
+    ranked = replace(ranked, first_is_higher=ranked.superiority > 0.5)
     if np.ptp(a) == np.ptp(b) == 0:
         return ranked
     freedom = len(a) + len(b) - 2
     pooled = np.sqrt((a.var() * len(a) + b.var() * len(b)) / freedom)
-    unbiasing = special.poch((freedom - 1) / 2, 0.5) / np.sqrt(freedom / 2)
     t, t_p = stats.ttest_ind_from_stats(a.mean(), a.std(ddof=1), len(a), b.mean(), b.std(ddof=1), len(b), False)
-    return replace(ranked, hedges_g=unbiasing * plain.difference / pooled, t=t, t_p=t_p)
+    return replace(ranked, hedges_g=_unbiasing(freedom) * plain.difference / pooled, t=t, t_p=t_p)
+
+
+def compare_paired(first: str, second: str, a: Floats, b: Floats) -> Comparison:
+    """`a` and `b` are the replicates that both treatments have, in one order. g is of the differences."""
+    gaps = a - b
+    plain = Comparison(first, second, (len(a), len(b)), float(gaps.mean()) if len(gaps) else nan, paired=True)
+    if not plain.tested:
+        return plain
+    w, w_p = wilcoxon(gaps)
+    wins = float(np.mean(0.5 + 0.5 * np.sign(gaps)))
+    ranked = replace(plain, interval=bootstrap_interval(gaps), superiority=wins, u=w, u_p=w_p)
+    ranked = replace(ranked, first_is_higher=4 * w > (n := np.count_nonzero(gaps)) * (n + 1))
+    if np.ptp(gaps) == 0:
+        return ranked
+    t, t_p = stats.ttest_1samp(gaps, 0)
+    return replace(ranked, hedges_g=_unbiasing(len(gaps) - 1) * plain.difference / gaps.std(ddof=1), t=t, t_p=t_p)
+
+
+def _unbiasing(freedom: int) -> float:
+    return special.poch((freedom - 1) / 2, 0.5) / np.sqrt(freedom / 2)
 
 
 def pairs(names: Sequence[str]) -> list[tuple[str, str]]:

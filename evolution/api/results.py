@@ -67,14 +67,16 @@ def scores_table(
     return run_columns(study, runs) | {name: np.array([row.get(name, np.nan) for row in rows]) for name in names}
 
 
-def statistics_table(study: StudySource, *, test: str | None = None, workers: int | None = None) -> Table:
+def statistics_table(
+    study: StudySource, *, test: str | None = None, paired: bool = False, workers: int | None = None
+) -> Table:
     """A row for each pair of treatments that Results compares."""
     from evolution.analysis.exhibits.comparisons import comparison_rows
 
     study = opened(study)
     with Workers(workers) as cores:
-        rows = [row for cohort in _cohorts(study, test) for row in comparison_rows(cohort, cores)]
-    table = table_of(STATISTICS, rows)
+        rows = [row for cohort in _cohorts(study, test) for row in comparison_rows(cohort, cores, paired)]
+    table = table_of((*STATISTICS[:-2], "w", "w_p") if paired else STATISTICS, rows)
     for side in ("first", "second"):
         table |= {f"{side}.{path}": values for path, values in swept_columns(study, table[side].tolist()).items()}
     return table

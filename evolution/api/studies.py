@@ -18,6 +18,7 @@ from evolution.studies.hosts.starting import Report, resume_study, run_branch, r
 from evolution.studies.merging import merge_studies
 from evolution.studies.store.rows import Status
 from evolution.studies.study import Study
+from evolution.studies.style import Style, read_style
 from sim.errors import UserError
 from sim.parsing import parse
 from sim.workers import Workers
@@ -99,6 +100,8 @@ def report(
     *,
     reference: bool = False,
     smooth: bool = False,
+    paired: bool = False,
+    style: Mapping[str, Any] | str | Path | None = None,
     workers: int | None = None,
     overwrite: bool = False,
 ) -> Path:
@@ -107,7 +110,9 @@ def report(
     from evolution.analysis.report import write_report  # Matplotlib takes a second to import
 
     with Workers(workers) as cores:
-        return write_report(opened(study), Path(out), Options(reference, smooth), cores, overwrite)
+        return write_report(
+            opened(study), Path(out), Options(reference, smooth, paired, _style(style)), cores, overwrite
+        )
 
 
 def _checked(path: str | Path, progress: Progress) -> Study:
@@ -128,3 +133,9 @@ def add_tests(study: StudySource, tests: Sequence[NamedTest | Mapping[str, Any]]
 def remove_tests(study: StudySource, *names: str) -> Study:
     change_tests(study := opened(study), removed=names)
     return study
+
+
+def _style(given: Mapping[str, Any] | str | Path | None) -> Style | None:
+    if isinstance(given, str | Path):
+        return read_style(Path(given))
+    return None if given is None else parse(Style, given, "style")

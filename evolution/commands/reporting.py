@@ -22,23 +22,28 @@ def report(
     study: StudyPath,
     out: Annotated[Path, Option(metavar="DIR", help="The folder to write in.")],
     reference: Annotated[
-        bool, Option("--reference", help="Also score the champions on ODE or Gymnasium, which is slow.")
+        bool, Option("--reference", help="Also score the champions on the reference engine, which is slow.")
     ] = False,
     smooth: Annotated[bool, Option("--smooth", help="Filter curves over time (Savitzky-Golay 15, 3).")] = False,
+    paired: Annotated[bool, Option("--paired", help="Compare treatments on replicates that share a seed.")] = False,
+    style: Annotated[
+        Path | None, Option(metavar="FILE", help="Labels, order, colours and figure size, in place of the study's own.")
+    ] = None,
     workers: Cores = None,
     plugins: Plugins = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write a study's figures, tables and statistics as a web page, with SVG, PDF and CSV files."""
+    """Write a study's figures, tables and statistics as a web page, with SVG, PDF, CSV and LaTeX files."""
     from evolution.analysis.content import Options
     from evolution.analysis.report import write_report
     from evolution.studies.study import Study
+    from evolution.studies.style import read_style
     from sim.workers import Workers
 
     load_plugins(plugins)
-    opened = Study(study)
+    opened, options = Study(study), Options(reference, smooth, paired, read_style(style) if style else None)
     with progress_display() as show, Workers(workers, lambda share: show("Analysing", share, "")) as cores:
-        page = write_report(opened, out, Options(reference, smooth), cores, overwrite)
+        page = write_report(opened, out, options, cores, overwrite)
     say(f"Saved {page}.")
 
 

@@ -114,6 +114,7 @@ def estimate(
     """Try a design for a moment, and say what time and disk it will need."""
     from rich.filesize import decimal
 
+    from evolution.analysis.power import replicates_advice
     from evolution.studies.hosts.estimate import estimate
 
     load_plugins(plugins)
@@ -124,6 +125,8 @@ def estimate(
         cost = estimate(chosen, workers)
     print(f"{counted(cost.runs, 'run')} and {counted(cost.episodes, 'training episode')}")
     print(f"{cost.duration} on {counted(cost.cores, 'core')}, and {decimal(cost.bytes)} on disk")
+    if advice := replicates_advice(chosen):
+        say(advice)
 
 
 @contextmanager

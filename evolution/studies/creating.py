@@ -115,10 +115,14 @@ def change_tests(study: Study, added: Sequence[NamedTest] = (), removed: Sequenc
 def set_tests(study: Study, tests: Sequence[NamedTest]) -> None:
     """In place of those that it has. Nothing is scored until results are asked for."""
     check_tests(tests, map(study.test_task, study.treatment_names()))
+    rewrite_about(study, "tests", {"tests": plain(tests)})
+
+
+def rewrite_about(study: Study, key: str, table: Mapping[str, Any]) -> None:
     with sole_writer(study.path):
         check_integrity(study.path)
         with writing(study.path) as db:
-            write_about(db, "tests", {"tests": plain(tests)})
+            write_about(db, key, table)
 
 
 def _has_reached_target(study: Study, run: RunInfo) -> bool:

@@ -76,6 +76,13 @@ class Study:
     def treatment_names(self) -> list[str]:
         return [str(name) for (name,) in self._rows("SELECT name FROM treatments ORDER BY rowid")]
 
+    def stored_names(self) -> list[str]:
+        """This and `stored_name` differ from the treatments' names only in a view that styles them."""
+        return self.treatment_names()
+
+    def stored_name(self, treatment: str) -> str:
+        return treatment
+
     def settings(self, treatment: str) -> dict[str, Any]:
         """A treatment as plain data, just as it was stored, with every default filled in."""
         if treatment not in self._settings:

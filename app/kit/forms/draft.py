@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from app.kit.forms.fields import Field, fields_of
 from app.kit.forms.typed import from_text, sweep_from_text
@@ -36,6 +37,14 @@ class Draft(Generic[S]):
     def errors(self) -> dict[str, str]:
         """By path. A clash is shown at the field that was edited last."""
         return dict.fromkeys(list(self._pending)[-1:], self._clash) | self._mistakes
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        vars(twin).update({name: dict(value) for name, value in vars(self).items() if isinstance(value, dict)})
+        return twin
+
+    def is_like(self, other: "Draft[S]") -> bool:
+        return vars(self) == vars(other)
 
     def fields(self) -> list[Field]:
         hidden = tuple(f"{path}." for path in self._pending)

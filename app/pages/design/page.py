@@ -7,8 +7,8 @@ from math import prod
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QResizeEvent
-from PySide6.QtWidgets import QListWidget, QMenu, QPushButton, QWidget
+from PySide6.QtGui import QColor, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QLineEdit, QListWidget, QMenu, QPushButton, QWidget
 
 from app.kit import dialogs
 from app.kit.forms.draft import TreatmentDraft
@@ -20,7 +20,8 @@ from app.kit.forms.tests_dialog import TestsDialog
 from app.kit.notice import Notice
 from app.kit.theme import theme
 from app.kit.widgets import Line, button, column, configured, icon_button, label, menu_text, panel, plain, row
-from app.pages.design.cost import Cost
+from app.pages.design.cost import Checked, Cost
+from app.pages.design.history import History
 from app.pages.design.papers import CUSTOM, paper_treatments, recognise
 from app.pages.design.plan import Plan
 from app.pages.design.preview import TreatmentPreview
@@ -69,7 +70,13 @@ class DesignPage(QWidget):
         )
         opener = button("Open…", self.ask_to_open, "open", "Open a design that was saved as TOML")
         saver = button("Save…", self.ask_to_save, "save", "Save this design as TOML (Ctrl+S)")
-        header = row(label("Design", "title"), (self.about, 1), self.presets, opener, saver, gap=10)
+        self.undo = icon_button("undo", "Undo (Ctrl+Z)", lambda: self._travel(-1))
+        self.redo = icon_button("redo", "Redo (Ctrl+Shift+Z)", lambda: self._travel(1))
+        self.undo.setShortcut(QKeySequence("Ctrl+Z"))
+        self.redo.setShortcut(QKeySequence("Ctrl+Shift+Z"))
+        header = row(
+            label("Design", "title"), (self.about, 1), self.undo, self.redo, self.presets, opener, saver, gap=10
+        )
         advice = Line("hint")
         advice.setText("From the papers, or your own.")
         picker = panel(row(label("Treatment", "heading"), self.paper, (advice, 1), margin=10, gap=16), "card")
@@ -96,6 +103,7 @@ class DesignPage(QWidget):
 
     def show_design(self, design: Design) -> None:
         self.plan, self._kept = Plan(design), design.described_truly()
+        self._history = History(self.plan)
         self.about.setText(self._kept.description)
         self._select(self.plan.treatments[0])
         self._build_side()
@@ -107,7 +115,7 @@ class DesignPage(QWidget):
 
     def may_discard(self) -> bool:
         question = "The design has changes that are neither saved nor started."
-        return not self.unsaved or dialogs.confirm(self, question, "Discard them")
+        return not self.unsaved or dialogs.save_or_discard(self, question, self._saved)
 
     def open(self, source: str | Path) -> None:
         with self._notice.catching():
@@ -168,8 +176,20 @@ class DesignPage(QWidget):
         editor.put_name(name)
         editor.setFocus()
 
-    def _describe(self, design: Design) -> None:
+    def _saved(self) -> bool:
+        self.ask_to_save()
+        return not self.unsaved
+
+    def _travel(self, by: int) -> None:
+        self.plan, edited = self._history.move(by)
+        self._select(self.plan.treatments[edited])
+        self._build_side()
+
+    def _describe(self, checked: Checked) -> None:
         """An edited preset gives up its title and description."""
+        design = checked.design
+        for index, (draft, count) in enumerate(zip(self.plan.treatments, checked.variant_counts, strict=False)):
+            self.list.item(index).setText(_listed(draft, count))
         self.about.setText(design.description)
         if design.title != (study := self.plan.study).settings.title and "title" not in study.typed:
             self.rows["title"].show_field(replace(self.rows["title"].field, value=design.title))
@@ -218,10 +238,20 @@ class DesignPage(QWidget):
         for index, draft in enumerate(self.plan.treatments):
             variants = prod(len(sweep.points) for sweep in draft.sweeps.values())
             item = self.list.item(index)
-            item.setText(draft.settings.name + (f"  × {variants:,}" if draft.sweeps else ""))
+            item.setText(_listed(draft, variants))
             item.setToolTip(plain(next(iter(draft.errors.values()), draft.settings.name)))
             item.setForeground(QColor(theme.colours.bad if draft.errors else theme.colours.text))
         self.tests.setText(f"Further tests ({len(self.plan.tests)})…" if self.plan.tests else "Further tests…")
+        box = self.focusWidget()
+        self._history.note(
+            self.plan, self.list.currentRow(), box if isinstance(box, QLineEdit) and box.isModified() else None
+        )
+        self.undo.setEnabled(self._history.can_undo)
+        self.redo.setEnabled(self._history.can_redo)
         self.remove.setEnabled(len(self.plan.treatments) > 1)
         self._name_treatment()
         self.cost.show_plan(self.plan)
+
+
+def _listed(draft: TreatmentDraft, variants: int) -> str:
+    return draft.settings.name + (f"  × {variants:,}" if draft.sweeps else "")

@@ -1,7 +1,9 @@
 """A design while it is being edited."""
 
 from collections.abc import Sequence
+from copy import copy
 from itertools import count
+from typing import Self
 
 from app.kit.forms.draft import Draft, TreatmentDraft
 from evolution.runs.treatment import Treatment
@@ -22,6 +24,15 @@ class Plan:
         self.tests = design.tests
         self.treatments = [TreatmentDraft(each, design.sweeps_of(each)) for each in design.treatments]
         self._loaded_sweeps = self._sweeps()
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin.study, twin.treatments = self.study.copy(), [draft.copy() for draft in self.treatments]
+        return twin
+
+    def is_like(self, other: "Plan") -> bool:
+        ours, theirs = (self.study, *self.treatments), (other.study, *other.treatments)
+        return (self.tests, len(ours)) == (other.tests, len(theirs)) and all(map(Draft.is_like, ours, theirs))
 
     def table(self) -> dict[str, object]:
         """What `parse` makes a design of. Sweeps that were not touched stay as their file had them."""
@@ -53,8 +64,8 @@ class Plan:
         return self._insert(TreatmentDraft(parse(Treatment, table)), len(self.treatments))
 
     def duplicate(self, draft: TreatmentDraft) -> TreatmentDraft:
-        copy = draft.settings.replace(name=self._free_name(draft.settings.name[:NAME_LENGTH]))
-        return self._insert(TreatmentDraft(copy, draft.sweeps.values()), self.treatments.index(draft) + 1)
+        twin = draft.settings.replace(name=self._free_name(draft.settings.name[:NAME_LENGTH]))
+        return self._insert(TreatmentDraft(twin, draft.sweeps.values()), self.treatments.index(draft) + 1)
 
     def exchange(self, draft: TreatmentDraft, new: Treatment) -> TreatmentDraft:
         """Put another treatment in a draft's place. On the same task, a budget in generations stays."""

@@ -16,12 +16,14 @@ from app.kit.widgets import button, column, empty_state, label, named, panel, pl
 from app.pages.results.figure import Drawn, draw
 from app.pages.results.saving import save_exhibit, save_report
 from app.pages.results.sheet import Sheet
+from app.pages.results.style_dialog import StyleDialog
 from evolution.analysis.cohort import Memory
 from evolution.analysis.content import Content, Exhibit, Options
 from evolution.studies.creating import set_tests
 from evolution.studies.design.named_tests import NamedTest
 from evolution.studies.store.rows import RunInfo
 from evolution.studies.study import Study
+from evolution.studies.style import Style, store_style, stored_style
 from sim.errors import UserError
 from sim.pluggable import require_plugins
 from sim.workers import Workers
@@ -54,6 +56,11 @@ def _list(path: Path, options: Options, memory: Memory, old: Listing | None, wor
     return Listing(study.title, standing(study), runs, tests, options, exhibits_of(study, options, memory))
 
 
+def _require_own(path: Path, verb: str) -> None:
+    if path.is_relative_to(resources.FOLDER):
+        raise UserError(f"This study ships with Evoyard. Save a copy of it, and {verb} that.")
+
+
 class ResultsPage(QWidget):
     """Call `shutdown` when done."""
 
@@ -65,6 +72,7 @@ class ResultsPage(QWidget):
         self.path: Path | None = None
         self.listing: Listing | None = None
         self._memory: Memory = {}
+        self._style: Style | None = None  # as last chosen here; None is the study's own
         self._wanted = ""  # the key of the exhibit to show when the next listing is in
         self.title, self.heading, self.standing = label(role="heading"), label(role="heading"), label(role="hint")
         for line in (self.title, self.heading, self.standing):
@@ -73,9 +81,15 @@ class ResultsPage(QWidget):
         self.reference = named(
             QCheckBox("Reference engine"),
             "Reference engine",
-            "Also score the champions on ODE or Gymnasium. It is slow.",
+            "Also score the champions on ODE, Gymnasium or MuJoCo. It is slow.",
         )
-        self.save = button("Save…", self._save_exhibit, "save", "Save this figure for print, or its table")
+        self.paired = named(QCheckBox("Paired tests"), "Paired tests", "Compare replicates that share a seed")
+        self.restyle = button(
+            "Style…", self.ask_for_style, tip="Rename, reorder, recolour or hide treatments; size figures"
+        )
+        self.save = button(
+            "Save…", self._save_exhibit, "save", "Save this figure for print, or its tables as CSV or LaTeX"
+        )
         self.tests = button(
             "Further tests…", self.ask_for_tests, tip="Try the champions on other obstacles, heights and faults"
         )
@@ -90,14 +104,16 @@ class ResultsPage(QWidget):
         self._catch_up = QTimer(self, singleShot=True, interval=CATCH_UP_MS)
 
         names = column(self.title, self.standing, gap=0)
-        top = row((names, 3), self.smooth, self.reference, self.tests, self.report, gap=12)
+        top = row((names, 3), self.tests, self.restyle, self.report)
+        side = column((self.list, 1), self.smooth, self.paired, self.reference, gap=6)
         card = panel(column(row((self.heading, 3), (self.working, 1), self.save), (self.sheet, 1), margin=12), "card")
         self._pages = QStackedLayout(self)
         self._pages.addWidget(empty_state("No results yet", "Run or open a study, and its figures will appear here."))
-        self._pages.addWidget(panel(column(top, (row(self.list, (card, 1)), 1), margin=12)))
+        self._pages.addWidget(panel(column(top, (row(side, (card, 1)), 1), margin=12)))
 
         self.list.currentRowChanged.connect(self._choose)
         self.smooth.toggled.connect(self._relist)
+        self.paired.toggled.connect(self._relist)
         self.reference.toggled.connect(self._relist)
         self.sheet.figure.chosen.connect(self.episode_chosen)
         self.sheet.resized.connect(self._redraw.start)
@@ -113,7 +129,7 @@ class ResultsPage(QWidget):
     def show_study(self, path: Path) -> None:
         """Call it again whenever the study has grown. The reader's place is kept."""
         if path != self.path:
-            self.path, self.listing, self._memory = path, None, {}
+            self.path, self.listing, self._memory, self._style = path, None, {}, None
             self.list.clear()
             self.title.setText(path.stem)
             self.standing.clear()
@@ -126,8 +142,7 @@ class ResultsPage(QWidget):
     def ask_for_tests(self) -> None:
         assert self.path
         with self.notice.catching():
-            if self.path.is_relative_to(resources.FOLDER):
-                raise UserError("This study ships with Evoyard. Save a copy of it, and add tests to that.")
+            _require_own(self.path, "add tests to")
             study = Study(self.path)
             tasks = list(dict.fromkeys(map(study.test_task, study.treatment_names())))
             require_plugins(tasks[0])
@@ -136,6 +151,21 @@ class ResultsPage(QWidget):
                 self._say("Working it out…")
                 self._relist()
 
+    def ask_for_style(self) -> None:
+        assert self.path
+        with self.notice.catching():
+            study = Study(self.path)
+            if StyleDialog(self, study, self._style or stored_style(study), partial(self._keep_style, study)).ask():
+                self._relist()
+
+    def _keep_style(self, study: Study, style: Style) -> None:
+        self._style = style
+        try:
+            _require_own(study.path, "keep a style in")
+            store_style(study, style)
+        except UserError as error:
+            self.notice.say(f"The style applies until the study is closed, but is not saved in it. {error}")
+
     def shutdown(self) -> None:
         self.jobs.shutdown()
 
@@ -143,7 +173,7 @@ class ResultsPage(QWidget):
         self._catch_up.start(0)
 
     def _options(self) -> Options:
-        return Options(self.reference.isChecked(), self.smooth.isChecked())
+        return Options(self.reference.isChecked(), self.smooth.isChecked(), self.paired.isChecked(), self._style)
 
     def _look_again(self) -> None:
         if self.jobs.busy:
@@ -214,7 +244,8 @@ class ResultsPage(QWidget):
 
     def _enable(self) -> None:
         content = self.sheet.content
-        self.save.setEnabled(bool(content and (content.draw or content.tables)))
+        self.save.setEnabled(any(content is made for made in (self.listing.made if self.listing else {}).values()))
+        self.restyle.setEnabled(self.listing is not None)
         self.report.setEnabled(self.exhibit is not None)
         self.tests.setEnabled(self.exhibit is not None)
 

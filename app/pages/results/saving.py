@@ -17,19 +17,23 @@ FIGURE_FORMS = ("pdf", "svg", "png")
 
 
 def save_exhibit(parent: QWidget, notice: Notice, content: Content, stem: str) -> None:
-    """The figure as it is printed, or the first table. The file's ending says which."""
-    forms = [*FIGURE_FORMS * bool(content.draw), *["csv"] * bool(content.tables)]
+    """The figure as it is printed, its first table as CSV, or its tables or text as LaTeX. The ending says which."""
+    for_reading = any(table.title for table in content.tables) or not (content.draw or content.tables)
+    forms = [*FIGURE_FORMS * bool(content.draw), *["csv"] * bool(content.tables), *["tex"] * for_reading]
     kinds = f"Figures and tables ({' '.join(f'*.{form}' for form in forms)})"
     if not (path := dialogs.ask_to_save(parent, "Save", kinds, f"{stem}.{forms[0]}")):
         return
 
     def work(workers: Workers) -> None:
         from evolution.analysis.canvas import Canvas
-        from evolution.analysis.report import as_csv, save
+        from evolution.analysis.report import as_csv, as_tex, save
 
         if (form := path.suffix[1:].lower()) not in forms:
             raise UserError(f"{path.name} must end in one of: {', '.join(f'.{each}' for each in forms)}.")
-        save(path, as_csv(content.tables[0]) if form == "csv" else Canvas(content, Look()).file(form))
+        if form in FIGURE_FORMS:
+            save(path, Canvas(content, Look()).file(form))
+        else:
+            save(path, as_csv(content.tables[0]) if form == "csv" else as_tex(content))
 
     notice.work(f"Saving {path.name}", work, lambda _: notice.say(f"Saved {path}"))
 

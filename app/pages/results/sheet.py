@@ -25,6 +25,7 @@ class Sheet(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.content: Content | None = None
         self.caption = label(role="muted", wrap=True)
+        self.caption.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.figure = FigureView()
         self.tables: list[QWidget] = []
         self._tables = column()

@@ -9,7 +9,8 @@ from scipy import stats
 
 from evolution.analysis.bands import CONFIDENCE, Floats, mean_band
 from evolution.analysis.content import Verdict
-from evolution.analysis.statistics import FEWEST_REPLICATES, compare, corrected
+from evolution.analysis.power import FEWEST_REPLICATES
+from evolution.analysis.statistics import compare, corrected
 
 
 @dataclass(frozen=True)

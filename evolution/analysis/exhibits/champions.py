@@ -109,10 +109,9 @@ def _outcomes(cohort: Cohort, workers: Workers) -> Content:
             axes.barh(range(len(share)), share, 0.7, end - share, color=colour)
         marks.name_rows(axes, cohort.names)
         axes.set(xlim=(0, 100), xlabel="Test episodes (%)")
-        keys = [Patch(color=colours[seen], label=names[seen]) for seen in np.flatnonzero(shares.any(axis=0))]
-        canvas.figure.legend(
-            handles=keys, loc="outside upper center", ncols=min(4, len(keys)), handlelength=1, columnspacing=1
-        )
+        seen = np.flatnonzero(shares.any(axis=0))
+        keys = [Patch(color=colours[each]) for each in seen]
+        canvas.legend(keys, [names[each] for each in seen], "upper", handlelength=1, columnspacing=1)
 
     rows = [(name, *row) for name, row in zip(cohort.names, shares.tolist(), strict=True)]
     table = Table("shares", "Test episodes (%)", ("Treatment", *map(str.capitalize, names)), rows)

@@ -9,7 +9,7 @@ from evolution.analysis.claims.findings import Finding, overall
 from evolution.analysis.cohort import Cohort
 from evolution.analysis.content import Cell, Content, Exhibit, Options, Table, Verdict
 from evolution.analysis.papers import paper_module
-from evolution.analysis.statistics import FEWEST_REPLICATES
+from evolution.analysis.power import FEWEST_REPLICATES
 from sim.workers import Workers, in_turn
 
 HEADER = ("Claim", "Verdict", "Test", "Estimate", "95% from", "95% to", "g", "Holm p", "Replicates")

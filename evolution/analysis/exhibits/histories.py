@@ -97,12 +97,18 @@ def _over_time(cohort: Cohort, metric: str, smooth: bool, workers: Workers) -> C
                 low, high = each.mean - each.margin, each.mean + each.margin
                 axes.fill_between(each.x, low, high, color=style["color"], alpha=0.16, linewidth=0)
                 lines += axes.plot(each.x, each.mean, **style | {"marker": style["marker"] * (len(each.x) == 1)})
-            axes.legend(lines, [short(name) for name in members], loc="upper left", bbox_to_anchor=(1, 1))
+            if canvas.narrow and len(groups) == 1:
+                canvas.legend(lines, [short(name) for name in members], "lower")
+            else:
+                beside = {} if canvas.narrow else {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+                axes.legend(lines, [short(name) for name in members], **beside)
             axes.set(title=short(title), ylabel=with_unit(info.label, info.unit))
             axes.margins(x=0)
             axes.tick_params(labelbottom=True)
             axes.grid(axis="y")
-            axes.set_xscale("log") if uneven else axes.locator_params(axis="x", nbins=6, integer=True)
+            axes.set_xscale("log") if uneven else axes.locator_params(
+                axis="x", nbins=3 if canvas.narrow else 6, integer=True
+            )
             axes.xaxis.set_major_formatter("{x:,.10g}")
         if not any(each.negative for each in found.values()):  # a band may reach below what can be
             panels[0].set_ylim(bottom=max(0, panels[0].get_ylim()[0]))
@@ -114,7 +120,8 @@ def _over_time(cohort: Cohort, metric: str, smooth: bool, workers: Workers) -> C
         for point in np.column_stack((h.x, h.mean, h.mean - h.margin, h.mean + h.margin, h.replicates)).tolist()
     ]
     caption = (
-        f"{info.help} A line is the mean of the replicates that have got so far, and a band is its 95% interval."
+        f"{info.help} A line is the mean of the replicates that have got so far, and from three up a band is its "
+        "95% interval."
         + f" Each replicate is smoothed by a Savitzky-Golay filter (window {WINDOW}, order {ORDER})." * smooth
         + " Treatments that differ in their cases or their fitness cannot be ranked by it." * (metric in SHOWN[:3])
     )

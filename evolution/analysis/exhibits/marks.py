@@ -94,7 +94,7 @@ def spread(
     case: Case | None = None,
 ) -> None:
     """A treatment's replicates as dots, over their median and, if there are enough, their middle half."""
-    colour, known = canvas.look.colour(cohort.numbers[name]), values[np.isfinite(values)]
+    colour, known = canvas.style(cohort.numbers[name])["color"], values[np.isfinite(values)]
     if not len(known):
         return
     low, median, high = np.percentile(known, (25, 50, 75))
@@ -120,7 +120,7 @@ def legend_below(canvas: Canvas, cohort: Cohort) -> None:
     styles = (canvas.style(cohort.numbers[name]) for name in cohort.names)
     handles = [Line2D([], [], color=each["color"], marker=each["marker"], linestyle="", ms=5) for each in styles]
     names = [short(name) for name in cohort.names]
-    canvas.figure.legend(handles, names, loc="outside lower center", ncols=_legend_columns(cohort), handletextpad=0.2)
+    canvas.legend(handles, names, "lower", handletextpad=0.2)
 
 
 def legend_height(cohort: Cohort) -> float:

@@ -29,15 +29,15 @@ def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
     if cohort.tests:
         yield Exhibit("transfer", "Trained on against tested on", partial(_matrix, cohort))
     for number, test in enumerate(cohort.tests, 1):
-        yield Exhibit(f"test-{number}", f"Test: {test.name}", partial(_one_test, cohort, test))
+        yield Exhibit(f"test-{number}", f"Test: {test.name}", partial(_one_test, cohort, test, options.paired))
 
 
-def _one_test(cohort: Cohort, test: NamedTest, workers: Workers) -> Content:
+def _one_test(cohort: Cohort, test: NamedTest, paired: bool, workers: Workers) -> Content:
     (_, scoring), (_, comparing) = in_turn(range(2), workers)
     content = by_treatment(tested := cohort.under(test), scoring)
     if len(cohort.names) == 1:
         return content
-    compared = statistics(tested, comparing)
+    compared = statistics(tested, paired, comparing)
     caption = f"{content.caption} {compared.caption.removeprefix(marks.test_note(tested)).strip()}"
     return replace(content, caption=caption, tables=(*content.tables, *compared.tables))
 
@@ -89,7 +89,7 @@ def _matrix(cohort: Cohort, workers: Workers) -> Content:
         [axes] = canvas.panels(1, 1)
         _draw_cells(canvas, axes, means, own, marks.score_label(cohort))
         marks.name_rows(axes, cohort.names)
-        roomy = len(shown) <= 7
+        roomy = len(shown) <= (2 if canvas.narrow else 7)
         labels = [fill(short(test), 12) if roomy else short(test) for test in shown]
         axes.set_xticks(range(len(shown)), labels, rotation=0 if roomy else 90)
         axes.set(xlabel="Tested on", ylabel="Trained on")
@@ -129,7 +129,7 @@ def _draw_cells(canvas: Canvas, axes: Axes, values: np.ndarray, framed: np.ndarr
     axes.spines[:].set_visible(False)
     for (row, column), value in np.ndenumerate(values):
         ink = "white" if norm(value) < DARK else "black"
-        if columns <= MOST_LABELLED:
+        if columns <= MOST_LABELLED // (3 if canvas.narrow else 1):
             axes.text(column, row, readable(value), ha="center", va="center", fontsize=7.5, color=ink)
         if framed[row, column]:
             axes.add_patch(Rectangle((column - 0.45, row - 0.4), 0.9, 0.8, fill=False, color=ink, linewidth=1))

@@ -34,7 +34,7 @@ def behaviour_panels(cohort: Cohort, name: str, workers: Workers) -> Content:
 
     def draw(canvas: Canvas) -> None:
         grid = canvas.figure.subplots(len(ROWS), len(found), sharey="row", height_ratios=(1.35, 1, 1, 1, 1, 1))
-        colour = canvas.look.colour(cohort.numbers[name])
+        colour = canvas.style(cohort.numbers[name])["color"]
         for (condition, flown), (paths, actions, states, bonuses, *motion) in zip(found.items(), grid.T, strict=True):
             paths.set_title(condition)
             _draw_flights(canvas, pilot, flown, paths, motion)
@@ -55,7 +55,7 @@ def behaviour_panels(cohort: Cohort, name: str, workers: Workers) -> Content:
         canvas.figure.align_ylabels()
         seen = sorted({flight.outcome for flown in found.values() for flight in flown.flights})
         keys = [Line2D([], [], color=outcome_colours(pilot.task)[i], label=pilot.task.outcomes[i].name) for i in seen]
-        canvas.figure.legend(handles=keys, loc="outside upper center", ncols=len(keys))
+        canvas.legend(keys, [str(key.get_label()) for key in keys], "upper")
 
     measures = [
         *(f"{name.capitalize()} (% of steps)" for name in (*ACTIONS, *STATES)),

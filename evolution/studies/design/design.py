@@ -18,7 +18,7 @@ from evolution.algorithms.optimisers.neat.config_file import is_config
 from evolution.files import parse_document, read_document, read_text, write_text
 from evolution.runs.treatment import MAX_NAME, Treatment
 from evolution.studies.design import setting_paths as paths
-from evolution.studies.design.changing import changed, changed_where_possible
+from evolution.studies.design.changing import changed_where_possible
 from evolution.studies.design.named_tests import MAX_TESTS, NamedTest, check_tests
 from evolution.studies.design.naming import common_stem, renamed
 from evolution.studies.design.sweeps import Sweep
@@ -59,10 +59,11 @@ class Design(Settings):
             if sweep.treatment and sweep.treatment not in names:
                 close = nearest(sweep.treatment, names)
                 raise ValueError(f'a sweep names "{sweep.treatment}", which is no treatment. Did you mean "{close}"?')
-        if self.treatment_count > MAX_TREATMENTS:
-            raise ValueError(f"there are {self.treatment_count:,} treatments, but the limit is {MAX_TREATMENTS:,}.")
-        if self.run_count > MAX_RUNS:
-            raise ValueError(f"there are {self.run_count:,} runs, but the limit is {MAX_RUNS:,}.")
+        most = sum(prod(len(sweep.points) for sweep in self.sweeps_of(each)) for each in self.treatments)
+        if most > MAX_TREATMENTS:
+            raise ValueError(f"there are {most:,} treatments, but the limit is {MAX_TREATMENTS:,}.")
+        if most * self.replicates > MAX_RUNS:
+            raise ValueError(f"there are {most * self.replicates:,} runs, but the limit is {MAX_RUNS:,}.")
         try:
             treatments = [variant.treatment for variant in self.variants()]
             check_tests(self.tests, (treatment.task for treatment in treatments))
@@ -79,7 +80,11 @@ class Design(Settings):
     @property
     def treatment_count(self) -> int:
         """After sweeps."""
-        return sum(prod(len(sweep.points) for sweep in self.sweeps_of(each)) for each in self.treatments)
+        return sum(self.variant_counts())
+
+    def variant_counts(self) -> list[int]:
+        """How many each treatment becomes."""
+        return [len(_swept(treatment, self.sweeps_of(treatment))) for treatment in self.treatments]
 
     @property
     def run_count(self) -> int:
@@ -205,18 +210,24 @@ def preset_path(name: str) -> Path:
 def _swept(treatment: Treatment, sweeps: list[Sweep]) -> list[Variant]:
     if not sweeps:
         return [Variant(treatment, {})]
-    variants = []
-    for values in product(*(sweep.points for sweep in sweeps)):
-        changes = dict(zip((sweep.setting for sweep in sweeps), values, strict=True))
-        try:
-            new = changed(treatment, changes)
-            found = dict(paths.as_read(new, key, value) for key, value in changes.items())
-            if len(found) < len(sweeps):
+    variants: dict[str, Variant] = {}
+    unused = {sweep.setting for sweep in sweeps}
+    try:
+        for values in product(*(sweep.points for sweep in sweeps)):
+            changes = dict(zip((sweep.setting for sweep in sweeps), values, strict=True))
+            new, missing = changed_where_possible(treatment, changes)
+            applied = {key: value for key, value in changes.items() if key not in missing}
+            found = dict(paths.as_read(new, key, value) for key, value in applied.items())
+            if len(found) < len(applied) or len(changes) < len(sweeps):
                 raise UserError("one setting has two sweeps. Join their values in one.")
-        except UserError as error:
-            raise UserError(f'the sweep of treatment "{treatment.name}": {error}') from None
-        variants.append(Variant(new, found))
-    return variants
+            unused -= applied.keys()
+            # A kind that lacks a swept setting runs once, and not once for each of its values.
+            variants.setdefault(repr(applied) if missing else str(len(variants)), Variant(new, found))
+        if unused:
+            raise paths.unknown([variant.treatment for variant in variants.values()], min(unused))
+    except UserError as error:
+        raise UserError(f'the sweep of treatment "{treatment.name}": {error}') from None
+    return list(variants.values())
 
 
 def _named(variant: Variant, stem: str) -> Variant:

@@ -3,16 +3,20 @@
 import re
 import shlex
 import subprocess
+import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import resources
 from evolution.commands.cli import cli
 from evolution.studies.creating import create_study
 from evolution.studies.design.design import Design
 from evolution.studies.hosts import starting
 from evolution.studies.perturbations import read_case
+from evolution.studies.study import Study
+from evolution.studies.style import Style
 from sim.tasks.quadruped.task import WallTask
 from tests.evolution.tiny import EVOYARD, ROOT
 
@@ -43,7 +47,8 @@ def shrunk(monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["commands.md", "clusters.md", "tutorial.md", "reproduction.md", "gymnasium.md", "plugins.md"]
+    "name",
+    ["commands.md", "clusters.md", "tutorial.md", "reproduction.md", "gymnasium.md", "plugins.md", "questions.md"],
 )
 def test_commands_run(evoyard, unload, name):
     for file, text in re.findall(r"Save this as `([\w.]+)`:\n\n```\w+\n(.*?)```", page(name), re.DOTALL):
@@ -85,6 +90,13 @@ def test_example_files_mean_what_the_page_says():
     assert (len(variants), variants[0].treatment.name) == (10, "Lexicase, fuzz 1, count 2")
     Path("case.toml").write_text(perturbation)
     WallTask().check(read_case(Path("case.toml")))
+
+
+def test_the_examples_of_questions_and_styles_are_valid():
+    designs = [Design.from_toml(block) for block in blocks("questions.md", "toml")]
+    assert [len(design.tests) for design in designs] == [1, 0, 0, 2]
+    [style] = blocks("analysis.md", "toml")
+    assert len(Style(**tomllib.loads(style)).of_each(Study(resources.FOLDER / "results" / "wall-baselines.study"))) == 5
 
 
 def test_the_settings_page_is_current():

@@ -202,3 +202,14 @@ def test_any_value_swept_or_set_gives_a_design_or_a_clear_error(path, junk):
         assert Design.from_table(WHOLE | {"sweeps": [{"setting": path, "values": [junk]}]}, "d").treatment_count == 1
     with suppress(UserError):
         assert Design.from_toml(CLEAN).changed({path: junk}).variants()
+
+
+def test_a_kind_that_lacks_a_swept_setting_runs_once():
+    sweeps = [{"setting": "selection", "values": ["tournament", "lexicase"]}, {"setting": "fuzz", "values": [1, 1.5]}]
+    design = Design.from_table({"treatments": [{"name": "GA"}], "sweeps": sweeps}, "design")
+    assert [variant.treatment.name for variant in design.variants()] == [
+        *("GA, selection tournament", "GA, selection lexicase, fuzz 1", "GA, selection lexicase, fuzz 1.5")
+    ]
+    assert design.run_count == 3
+    with pytest.raises(UserError, match='no setting "fuzz"'):
+        Design.from_table({"treatments": [{}], "sweeps": [sweeps[0] | {"values": ["tournament"]}, sweeps[1]]}, "design")

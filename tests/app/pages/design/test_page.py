@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from app.kit.forms.typed import sweep_to_text, to_text
@@ -130,3 +131,50 @@ def test_the_cost_is_measured(page, user, tiny):
     page.show_design(tiny(1000, replicates=3))
     user.wait(lambda: "on disk" in page.cost.note.text())
     assert page.cost.runs.text() == "3 runs"
+
+
+def test_edits_are_undone_and_redone_a_step_at_a_time(page, user):
+    designs = [page.plan.design()]
+    assert not page.undo.isEnabled()
+    for edit in (
+        lambda: (
+            page.form.rows[FUZZ].editor.setFocus()
+            or page.form.rows[FUZZ].editor.end(False)
+            or QTest.keyClicks(page.form.rows[FUZZ].editor, "12")
+        ),
+        lambda: user.choose(page.form.rows["algorithm"].editor, "NEAT"),
+        lambda: user.click(page.copy),
+        lambda: user.click(page.remove),
+    ):
+        edit()
+        designs.append(page.plan.design())
+    for earlier in designs[-2::-1]:
+        user.click(page.undo)
+        assert page.plan.design() == earlier
+    assert (page.undo.isEnabled(), page.unsaved, page.form.rows[FUZZ].editor.text()) == (False, False, "1.1")
+    user.click(page.redo)
+    assert page.plan.design() == designs[1] != designs[0]
+    user.click(page.add)
+    assert not page.redo.isEnabled()
+
+
+def test_quitting_offers_to_save_and_stays_if_that_is_cancelled(window, page, user, tmp_path):
+    def save(dialog):
+        next(button for button in dialog.buttons.buttons() if button.text() == "Save…").click()
+        return False
+
+    user.type(page.rows["replicates"].editor, "7")
+    for answer in (False, tmp_path / "kept.toml"):
+        assert window.isVisible()
+        user.expect(save)
+        user.expect(answer)
+        window.close()
+    assert not window.isVisible()
+    assert Design.load(tmp_path / "kept.toml").replicates == 7
+
+
+def test_it_says_when_there_are_too_few_replicates(page, user):
+    user.click(page.copy)
+    user.wait(lambda: "at least 4 replicates" in page.cost.advice.text())
+    user.type(page.rows["replicates"].editor, "4")
+    user.wait(page.cost.advice.isHidden)

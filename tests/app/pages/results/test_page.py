@@ -14,6 +14,7 @@ from evolution.analysis.catalogue import exhibits_of
 from evolution.studies.creating import create_study, extend_study
 from evolution.studies.hosts.runner import Runner
 from evolution.studies.study import Study
+from evolution.studies.style import stored_style
 from tests.evolution import tiny
 from tests.evolution.analysis import examples
 
@@ -123,3 +124,23 @@ def test_a_figure_and_a_report_are_saved(window, settle, tmp_path, monkeypatch):
         page.report.click()
         settle()
         assert ("Weak thrusters" in (tmp_path / "report.html").read_text(encoding="utf-8")) == agreed
+
+
+def test_a_style_is_applied_and_kept_in_the_study(window, settle, user, tmp_path):
+    window.show_study(study := Study(shutil.copy(examples.walls().path, tmp_path)), "results")
+    page = settle()
+
+    def answer(dialog):
+        dialog.list.item(0).setText("Tournament")
+        dialog.down.click()
+        dialog.list.item(2).setCheckState(Qt.CheckState.Unchecked)
+        user.choose(dialog.rows["width"].editor, "one column")
+
+    user.expect(answer)
+    page.restyle.click()
+    assert [row[0] for row in settle().sheet.content.tables[0].rows] == ["Lexicase, fuzz 1", "Tournament"]
+    assert stored_style(study) == page.sheet.content.style
+    user.expect(tmp_path / "table.tex")
+    page.save.click()
+    settle()
+    assert "Tournament & 4 &" in (tmp_path / "table.tex").read_text(encoding="utf-8")

@@ -1,0 +1,98 @@
+"""A methods paragraph, made from the study's own settings."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+
+from evolution.analysis.cohort import Cohort
+from evolution.analysis.content import Content, Exhibit, Options
+from evolution.analysis.exhibits import marks
+from evolution.analysis.power import FEWEST_REPLICATES
+from evolution.runs.treatment import Treatment, usual_treatment
+from evolution.studies.design.setting_paths import in_words, plain
+from sim.settings import Part, Settings, about
+from sim.workers import Workers
+
+# Each part of a treatment, and how a sentence brings it in.
+PARTS = {
+    "task": "the task was",
+    "network": "the network was",
+    "algorithm": "the algorithm was",
+    "cases": "the schedule of cases was",
+}
+OWN_CLAUSES = {"name", "objective", "conditions", "generations", "episodes", *PARTS}
+
+
+def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
+    yield Exhibit("methods", "Methods", partial(_methods, cohort, options.paired))
+
+
+def _settings(settings: Settings, usual: object, skip: Collection[str] = ()) -> Iterator[str]:
+    """The main ones, and any other that is not as `usual` or its default has it."""
+    for name, field in type(settings).model_fields.items():
+        value = getattr(settings, name)
+        default = getattr(usual, name) if type(usual) is type(settings) else field.default
+        if not (info := about(field)) or name in skip or (info.advanced and value == default) or value in (None, ()):
+            continue
+        label = info.label if info.label.isupper() else (info.label or name.replace("_", " ")).lower()
+        if isinstance(value, Part):
+            yield f"{label} {_part(value, default)}"
+        elif isinstance(value, Settings):
+            yield from _settings(value, default)
+        elif isinstance(value, bool):
+            yield from [f"{label} {'on' if value else 'off'}"] * (value or value != default)
+        else:
+            items = plain(value) if isinstance(value, tuple) else [plain(value)]
+            yield f"{label} {' and '.join(map(in_words, items))} {info.unit}".strip()
+
+
+def _part(part: Part, usual: object) -> str:
+    listed = ", ".join(_settings(part, usual))
+    return f"{part.title} ({listed})" if listed else part.title
+
+
+def _clauses(cohort: Cohort, name: str) -> list[str]:
+    treatment: Treatment = cohort.study.treatment(name)
+    usual, runs = usual_treatment(treatment.task.kind), cohort.runs[name]
+    clauses = [f"{words} {_part(getattr(treatment, part), getattr(usual, part))}" for part, words in PARTS.items()]
+    if not treatment.scoring().is_own:
+        clauses.append(f"the objective was {treatment.objective}")
+    if treatment.conditions:
+        clauses.append(f"training and validation drew {' and '.join(each.describe() for each in treatment.conditions)}")
+    clauses += [f"they had {each}" for each in [", ".join(_settings(treatment, usual, OWN_CLAUSES))] if each]
+    lengths = sorted(run.generations for run in runs)
+    length = f"{lengths[0]:,}" + f" to {lengths[-1]:,}" * (lengths[0] < lengths[-1])
+    count = "there was one run" if len(runs) == 1 else f"there were {len(runs):,} replicates"
+    return [*clauses, f"{count} of {length} generations, with {treatment.episodes_per_generation:,} episodes in each"]
+
+
+def _sentence(opening: str, clauses: Sequence[str]) -> str:
+    return f"{opening}, {'; '.join(clauses[:-1])}{'; and ' * (len(clauses) > 1)}{clauses[-1]}." if clauses else ""
+
+
+def _methods(cohort: Cohort, paired: bool, workers: Workers) -> Content:
+    study, runs = cohort.study, [run for runs in cohort.runs.values() for run in runs]
+    clauses = {name: _clauses(cohort, name) for name in cohort.names}
+    shared = [each for each in clauses[cohort.names[0]] if all(each in own for own in clauses.values())]
+    made = [each for name in cohort.names for each in study.environments(cohort.runs[name][0]).values()]
+    versions = " and ".join(dict.fromkeys(str(each["evoyard"]) for each in made if "evoyard" in each))
+    seeds = list(dict.fromkeys(run.seed for run in runs))
+    cases = {len(study.treatment(name).validation_cases()) for name in cohort.names}
+    sentences = [
+        f"Controllers were evolved with Evoyard {versions}".strip()
+        + f", from the seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}.",
+        _sentence("In every treatment" if len(clauses) > 1 else "In its one treatment", shared),
+        *(_sentence(f'In "{name}"', [each for each in own if each not in shared]) for name, own in clauses.items()),
+        "Other settings had their defaults.",
+        f"A run's champion was its best controller on {' or '.join(f'{n:,}' for n in sorted(cases))} validation cases.",
+        marks.test_note(cohort),
+    ]
+    if cohort.tests:
+        listed = "; ".join(f"{test.name} ({test.describe() or 'unchanged'})" for test in cohort.tests)
+        sentences.append(f"Champions also met these tests: {listed}.")
+    if sum(len(own) >= FEWEST_REPLICATES for own in cohort.runs.values()) > 1:
+        test = "Wilcoxon's signed-rank test, on replicates paired by seed" if paired else "Mann and Whitney's U test"
+        sentences.append(
+            f"Treatments were compared by {test}, two-sided, with Holm's correction at the 5% level. Intervals are 95% "
+            "percentile bootstrap intervals over replicates."
+        )
+    return Content(" ".join(filter(None, sentences)))
