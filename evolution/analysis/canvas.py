@@ -91,7 +91,8 @@ class Canvas:
         """On the "upper" or the "lower" side of the figure, which grows if the legend needs more than one line."""
         across = max(1, int(self.room / LETTER) // (max(map(len, labels)) + 8))
         lines = ceil(len(labels) / across)
-        self.figure.legend(handles, labels, loc=f"outside {side} center", ncols=ceil(len(labels) / lines), **look)
+        look |= {"loc": f"outside {side} center", "ncols": ceil(len(labels) / lines)}
+        self.figure.legend(handles, labels, **look)
         if self._printed:
             self.figure.set_figheight(self.figure.get_figheight() + 0.18 * self._scale * (lines - 1) * self.narrow)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QLineEdit, QListWidget, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QMenu, QPushButton, QSizePolicy, QWidget
 
 from app.kit import dialogs
 from app.kit.forms.draft import TreatmentDraft
@@ -52,8 +52,12 @@ class DesignPage(QWidget):
         self.copy = icon_button("copy", "Duplicate it", lambda: self._select(self.plan.duplicate(self.draft)))
         self.remove = icon_button("remove", "Remove it", self._remove)
         self.paper = Choice(self._pick, {title: title for title in paper_treatments()}, "Treatment")
+        self.paper.setMinimumContentsLength(24)
         self.form, self.cost = TreatmentForm(), Cost()
         self.preview = TreatmentPreview()
+        self.preview.setSizePolicy(
+            QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred
+        )  # or the page could not shrink
         self.tests = button(
             "Further tests…", self.ask_for_tests, tip="Other obstacles, heights and faults to test champions on"
         )
@@ -79,9 +83,9 @@ class DesignPage(QWidget):
         )
         advice = Line("hint")
         advice.setText("From the papers, or your own.")
-        picker = panel(row(label("Treatment", "heading"), self.paper, (advice, 1), margin=10, gap=16), "card")
+        picker = panel(row(label("Treatment", "heading"), (self.paper, 2), (advice, 1), margin=10, gap=16), "card")
         middle = column(picker, (self.form, 1))
-        self.setLayout(column(header, (row(self._side, (middle, 1), self.preview), 1), margin=12))
+        self.setLayout(column(header, (row(self._side, (middle, 1), (self.preview, 1)), 1), margin=12))
 
         self.form.edited.connect(self._refresh)
         self.preview.measure_chosen.connect(self._put_measure)
@@ -164,7 +168,7 @@ class DesignPage(QWidget):
         """The preview takes a quarter of the page, where that leaves room for the form."""
         line = self.fontMetrics().height()
         spare = self.width() - (SIDE_WIDTH + FORM_WIDTH) * line
-        self.preview.setFixedWidth(max(PREVIEW_WIDTH * line, min(spare, self.width() // 4)))
+        self.preview.setMaximumWidth(max(PREVIEW_WIDTH * line, min(spare, self.width() // 4)))
         self.preview.setVisible(spare >= PREVIEW_WIDTH * line)
 
     def _put_measure(self, name: str) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from math import ceil
+from typing import Any
 
 import numpy as np
 
@@ -100,7 +101,7 @@ def _over_time(cohort: Cohort, metric: str, smooth: bool, workers: Workers) -> C
             if canvas.narrow and len(groups) == 1:
                 canvas.legend(lines, [short(name) for name in members], "lower")
             else:
-                beside = {} if canvas.narrow else {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+                beside: dict[str, Any] = {} if canvas.narrow else {"loc": "upper left", "bbox_to_anchor": (1, 1)}
                 axes.legend(lines, [short(name) for name in members], **beside)
             axes.set(title=short(title), ylabel=with_unit(info.label, info.unit))
             axes.margins(x=0)

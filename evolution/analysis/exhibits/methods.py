@@ -1,6 +1,6 @@
 """A methods paragraph, made from the study's own settings."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import partial
 
 from evolution.analysis.cohort import Cohort
@@ -8,7 +8,7 @@ from evolution.analysis.content import Content, Exhibit, Options
 from evolution.analysis.exhibits import marks
 from evolution.analysis.power import FEWEST_REPLICATES
 from evolution.runs.treatment import Treatment, usual_treatment
-from evolution.studies.design.setting_paths import in_words, plain
+from evolution.studies.design.setting_paths import BUDGETS, describe, differences, in_words, plain, walk
 from sim.settings import Part, Settings, about
 from sim.workers import Workers
 
@@ -52,27 +52,35 @@ def _part(part: Part, usual: object) -> str:
 
 def _clauses(cohort: Cohort, name: str) -> list[str]:
     treatment: Treatment = cohort.study.treatment(name)
-    usual, runs = usual_treatment(treatment.task.kind), cohort.runs[name]
+    usual = usual_treatment(treatment.task.kind)
     clauses = [f"{words} {_part(getattr(treatment, part), getattr(usual, part))}" for part, words in PARTS.items()]
     if not treatment.scoring().is_own:
         clauses.append(f"the objective was {treatment.objective}")
     if treatment.conditions:
         clauses.append(f"training and validation drew {' and '.join(each.describe() for each in treatment.conditions)}")
-    clauses += [f"they had {each}" for each in [", ".join(_settings(treatment, usual, OWN_CLAUSES))] if each]
-    lengths = sorted(run.generations for run in runs)
+    clauses += [f"it had {each}" for each in [", ".join(_settings(treatment, usual, OWN_CLAUSES))] if each]
+    return clauses
+
+
+def _scale(cohort: Cohort, name: str) -> str:
+    lengths = sorted(run.generations for run in cohort.runs[name])
     length = f"{lengths[0]:,}" + f" to {lengths[-1]:,}" * (lengths[0] < lengths[-1])
-    count = "there was one run" if len(runs) == 1 else f"there were {len(runs):,} replicates"
-    return [*clauses, f"{count} of {length} generations, with {treatment.episodes_per_generation:,} episodes in each"]
+    count = "one run" if len(lengths) == 1 else f"{len(lengths):,} replicates"
+    return f"{count} of {length} generations, with {cohort.study.treatment(name).episodes_per_generation:,} episodes in each"
 
 
-def _sentence(opening: str, clauses: Sequence[str]) -> str:
-    return f"{opening}, {'; '.join(clauses[:-1])}{'; and ' * (len(clauses) > 1)}{clauses[-1]}." if clauses else ""
+def _departure(cohort: Cohort, first: str, name: str) -> str:
+    ours, theirs = (plain(cohort.study.treatment(each)) for each in (first, name))
+    own = dict(walk(theirs))
+    changed = {path: own[path] for path in differences(ours, theirs) if path in own and path not in ("name", *BUDGETS)}
+    changed = {path: value for path, value in changed.items() if not isinstance(value, dict)}
+    parts = [describe(changed), *[_scale(cohort, name)] * (_scale(cohort, name) != _scale(cohort, first))]
+    return f'"{name}" had {", and ".join(filter(None, parts)) or "the same"}'
 
 
 def _methods(cohort: Cohort, paired: bool, workers: Workers) -> Content:
     study, runs = cohort.study, [run for runs in cohort.runs.values() for run in runs]
-    clauses = {name: _clauses(cohort, name) for name in cohort.names}
-    shared = [each for each in clauses[cohort.names[0]] if all(each in own for own in clauses.values())]
+    first, *others = cohort.names
     made = [each for name in cohort.names for each in study.environments(cohort.runs[name][0]).values()]
     versions = " and ".join(dict.fromkeys(str(each["evoyard"]) for each in made if "evoyard" in each))
     seeds = list(dict.fromkeys(run.seed for run in runs))
@@ -80,14 +88,15 @@ def _methods(cohort: Cohort, paired: bool, workers: Workers) -> Content:
     sentences = [
         f"Controllers were evolved with Evoyard {versions}".strip()
         + f", from the seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}.",
-        _sentence("In every treatment" if len(clauses) > 1 else "In its one treatment", shared),
-        *(_sentence(f'In "{name}"', [each for each in own if each not in shared]) for name, own in clauses.items()),
+        f'In the treatment "{first}", {"; ".join(_clauses(cohort, first))}. It had {_scale(cohort, first)}.',
         "Other settings had their defaults.",
+        f"The others differed from it as follows: {'; '.join(_departure(cohort, first, name) for name in others)}."
+        * bool(others),
         f"A run's champion was its best controller on {' or '.join(f'{n:,}' for n in sorted(cases))} validation cases.",
         marks.test_note(cohort),
     ]
     if cohort.tests:
-        listed = "; ".join(f"{test.name} ({test.describe() or 'unchanged'})" for test in cohort.tests)
+        listed = "; ".join(test.describe() or "no change" for test in cohort.tests)
         sentences.append(f"Champions also met these tests: {listed}.")
     if sum(len(own) >= FEWEST_REPLICATES for own in cohort.runs.values()) > 1:
         test = "Wilcoxon's signed-rank test, on replicates paired by seed" if paired else "Mann and Whitney's U test"

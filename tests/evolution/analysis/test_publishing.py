@@ -1,5 +1,6 @@
 """What takes results to a paper: styles, LaTeX, the methods paragraph, other scripts and paired tests."""
 
+import re
 import shutil
 import warnings
 from itertools import product
@@ -96,9 +97,9 @@ def test_a_name_stays_text_in_latex():
 
 def test_the_methods_say_once_what_is_shared_and_then_what_differs():
     text = make(walls(), "methods", paired=True).caption
-    assert text.count("steps 40") == text.count("there were 4 replicates of 16 generations, with 16 episodes") == 1
-    assert f'In "{HIGH}", the algorithm was Genetic algorithm (population 8, selection Lexicase' in text
-    assert "fuzz factor 1.004" in text
+    assert text.count("steps 40") == text.count("4 replicates of 16 generations, with 16 episodes") == 1
+    assert "the algorithm was Genetic algorithm (population 8, selection Tournament (pool size 5)" in text
+    assert re.search(f'"{HIGH}" had selection lexicase, [^;]*fuzz 1.004[^;]*count 3[^;]*24 episodes', text)
     assert "Wilcoxon" in text
 
 
