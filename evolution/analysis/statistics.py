@@ -89,7 +89,7 @@ def compare_paired(first: str, second: str, a: Floats, b: Floats) -> Comparison:
     w, w_p = wilcoxon(gaps)
     wins = float(np.mean(0.5 + 0.5 * np.sign(gaps)))
     ranked = replace(plain, interval=bootstrap_interval(gaps), superiority=wins, u=w, u_p=w_p)
-    ranked = replace(ranked, first_is_higher=4 * w > (n := np.count_nonzero(gaps)) * (n + 1))
+    ranked = replace(ranked, first_is_higher=4 * w > (n := int(np.count_nonzero(gaps))) * (n + 1))
     if np.ptp(gaps) == 0:
         return ranked
     t, t_p = stats.ttest_1samp(gaps, 0)

@@ -31,8 +31,9 @@ class Plan:
         return twin
 
     def is_like(self, other: "Plan") -> bool:
-        ours, theirs = (self.study, *self.treatments), (other.study, *other.treatments)
-        return (self.tests, len(ours)) == (other.tests, len(theirs)) and all(map(Draft.is_like, ours, theirs))
+        if (self.tests, len(self.treatments)) != (other.tests, len(other.treatments)):
+            return False
+        return self.study.is_like(other.study) and all(map(TreatmentDraft.is_like, self.treatments, other.treatments))
 
     def table(self) -> dict[str, object]:
         """What `parse` makes a design of. Sweeps that were not touched stay as their file had them."""

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from app.kit.jobs import Jobs
 from app.kit.widgets import Line, column, configured, label, plain
+from app.pages.design.profile import GroundProfile
 from app.replay.preview import Preview
 from evolution.analysis.content import readable, with_unit
 from evolution.runs.treatment import Treatment
@@ -17,6 +18,7 @@ from sim.controllers.controller import Controller
 from sim.networks.shapes import Linear
 from sim.pluggable import require_plugins
 from sim.task import Task
+from sim.terrain.task import MIDDLE, TerrainTask
 from sim.workers import Workers
 
 SETTLE = 120  # ms without an edit
@@ -46,7 +48,7 @@ class TreatmentPreview(QFrame):
         self.setProperty("role", "card")
         self.title, self.score = Line("heading"), label(role="heading", wrap=True)
         self.notice = label(role="warning", wrap=True)
-        self.preview = Preview()
+        self.preview, self.profile = Preview(), GroundProfile()
         self.measures = configured(QTreeWidget(), accessibleName="Measures", rootIsDecorated=False, headerHidden=True)
         self.measures.setColumnCount(2)
         self.measures.setProperty("role", "flat")
@@ -54,7 +56,16 @@ class TreatmentPreview(QFrame):
         self.measures.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.measures.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.setLayout(
-            column(self.title, self.notice, (self.preview, 5), self.score, (self.measures, 4), margin=10, gap=6)
+            column(
+                self.title,
+                self.notice,
+                (self.preview, 5),
+                self.profile,
+                self.score,
+                (self.measures, 4),
+                margin=10,
+                gap=6,
+            )
         )
         self.jobs = Jobs(self, cores=1)
         self._treatment: Treatment | None = None
@@ -104,6 +115,10 @@ class TreatmentPreview(QFrame):
             return
         task, episode, measures = treatment.task, self.preview.inspection.episode, treatment.task.measures
         replay = episode.replay if episode and episode.controller.task.measures.keys() == measures.keys() else None
+        if episode and isinstance(shown := episode.controller.task, TerrainTask):
+            self.profile.show_ground(shown.ground(episode.replay.frames["knobs"][0]), 2 * MIDDLE * shown.scale)
+        else:
+            self.profile.show_ground(None)
         place = self.measures.verticalScrollBar().value()
         self.measures.clear()
         for name, measure in measures.items():

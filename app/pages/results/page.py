@@ -198,6 +198,7 @@ class ResultsPage(QWidget):
                 wanted, self._wanted = [key for key in (self._wanted, old and old.key) if key in keys], ""
                 self.list.setCurrentRow(keys.index(wanted[0]) if wanted else 0)
             self.list.verticalScrollBar().setValue(place)
+            self._enable()
         self._show_exhibit() if self.exhibit else self._say("No run has finished a generation yet.")
 
     def _choose(self) -> None:

@@ -33,8 +33,8 @@ class StyleDialog(dialogs.Question):
         self.up, self.down = button("Up", lambda: self._move(-1), "up"), button("Down", lambda: self._move(1), "down")
         self.reset = button("Reset all", lambda: self._fill(Style()), "reset")
         tools = column(self.rename, self.colour, self.up, self.down, None, self.reset)
-        body = label(ADVICE, "muted", wrap=True), (row((self.list, 1), tools), 1), *self.rows.values()
-        super().__init__(parent, "Style", "Apply", lambda: keep(self.chosen()), *body)
+        body = column(label(ADVICE, "muted", wrap=True), (row((self.list, 1), tools), 1), *self.rows.values())
+        super().__init__(parent, "Style", "Apply", lambda: keep(self.chosen()), (body, 1))
         self.resize(42 * self.fontMetrics().height(), 32 * self.fontMetrics().height())
         for line in self.rows.values():
             line.edited.connect(self._show_fields)

@@ -8,7 +8,8 @@ from evolution.analysis.content import Content, Exhibit, Options
 from evolution.analysis.exhibits import marks
 from evolution.analysis.power import FEWEST_REPLICATES
 from evolution.runs.treatment import Treatment, usual_treatment
-from evolution.studies.design.setting_paths import BUDGETS, describe, differences, in_words, plain, walk
+from evolution.studies.design.setting_paths import BUDGETS, in_words, plain
+from sim.conditions import Condition
 from sim.settings import Part, Settings, about
 from sim.workers import Workers
 
@@ -26,23 +27,30 @@ def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
     yield Exhibit("methods", "Methods", partial(_methods, cohort, options.paired))
 
 
-def _settings(settings: Settings, usual: object, skip: Collection[str] = ()) -> Iterator[str]:
-    """The main ones, and any other that is not as `usual` or its default has it."""
+def _settings(settings: Settings, usual: object, skip: Collection[str] = (), every_main: bool = True) -> Iterator[str]:
+    """Those that are not as `usual` or their default has them and, if `every_main`, all that are not advanced."""
     for name, field in type(settings).model_fields.items():
         value = getattr(settings, name)
         default = getattr(usual, name) if type(usual) is type(settings) else field.default
-        if not (info := about(field)) or name in skip or (info.advanced and value == default) or value in (None, ()):
+        if not (info := about(field)) or name in skip:
+            continue
+        if value == default and (info.advanced or not every_main or value is False or value in (None, ())):
             continue
         label = info.label if info.label.isupper() else (info.label or name.replace("_", " ")).lower()
-        if isinstance(value, Part):
+        if isinstance(value, Part) and (every_main or type(value) is not type(default)):
             yield f"{label} {_part(value, default)}"
         elif isinstance(value, Settings):
-            yield from _settings(value, default)
+            yield from _settings(value, default, (), every_main)
         elif isinstance(value, bool):
-            yield from [f"{label} {'on' if value else 'off'}"] * (value or value != default)
+            yield f"{label} {'on' if value else 'off'}"
         else:
-            items = plain(value) if isinstance(value, tuple) else [plain(value)]
-            yield f"{label} {' and '.join(map(in_words, items))} {info.unit}".strip()
+            yield f"{label} {_value(value)} {info.unit}".strip()
+
+
+def _value(value: object) -> str:
+    if isinstance(value, tuple):
+        return " and ".join(map(_value, value)) or "none"
+    return value.describe() if isinstance(value, Condition) else "none" if value is None else in_words(plain(value))
 
 
 def _part(part: Part, usual: object) -> str:
@@ -57,7 +65,7 @@ def _clauses(cohort: Cohort, name: str) -> list[str]:
     if not treatment.scoring().is_own:
         clauses.append(f"the objective was {treatment.objective}")
     if treatment.conditions:
-        clauses.append(f"training and validation drew {' and '.join(each.describe() for each in treatment.conditions)}")
+        clauses.append(f"training and validation drew {_value(treatment.conditions)}")
     clauses += [f"it had {each}" for each in [", ".join(_settings(treatment, usual, OWN_CLAUSES))] if each]
     return clauses
 
@@ -70,17 +78,15 @@ def _scale(cohort: Cohort, name: str) -> str:
 
 
 def _departure(cohort: Cohort, first: str, name: str) -> str:
-    ours, theirs = (plain(cohort.study.treatment(each)) for each in (first, name))
-    own = dict(walk(theirs))
-    changed = {path: own[path] for path in differences(ours, theirs) if path in own and path not in ("name", *BUDGETS)}
-    changed = {path: value for path, value in changed.items() if not isinstance(value, dict)}
-    parts = [describe(changed), *[_scale(cohort, name)] * (_scale(cohort, name) != _scale(cohort, first))]
+    changed = _settings(cohort.study.treatment(name), cohort.study.treatment(first), ("name", *BUDGETS), False)
+    parts = [", ".join(changed), *[_scale(cohort, name)] * (_scale(cohort, name) != _scale(cohort, first))]
     return f'"{name}" had {", and ".join(filter(None, parts)) or "the same"}'
 
 
 def _methods(cohort: Cohort, paired: bool, workers: Workers) -> Content:
     study, runs = cohort.study, [run for runs in cohort.runs.values() for run in runs]
     first, *others = cohort.names
+    departures = "; ".join(_departure(cohort, first, name) for name in others)
     made = [each for name in cohort.names for each in study.environments(cohort.runs[name][0]).values()]
     versions = " and ".join(dict.fromkeys(str(each["evoyard"]) for each in made if "evoyard" in each))
     seeds = list(dict.fromkeys(run.seed for run in runs))
@@ -90,8 +96,7 @@ def _methods(cohort: Cohort, paired: bool, workers: Workers) -> Content:
         + f", from the seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}.",
         f'In the treatment "{first}", {"; ".join(_clauses(cohort, first))}. It had {_scale(cohort, first)}.',
         "Other settings had their defaults.",
-        f"The others differed from it as follows: {'; '.join(_departure(cohort, first, name) for name in others)}."
-        * bool(others),
+        f"The others differed from it as follows: {departures}." * bool(others),
         f"A run's champion was its best controller on {' or '.join(f'{n:,}' for n in sorted(cases))} validation cases.",
         marks.test_note(cohort),
     ]

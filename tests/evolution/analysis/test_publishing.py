@@ -1,6 +1,5 @@
 """What takes results to a paper: styles, LaTeX, the methods paragraph, other scripts and paired tests."""
 
-import re
 import shutil
 import warnings
 from itertools import product
@@ -99,7 +98,7 @@ def test_the_methods_say_once_what_is_shared_and_then_what_differs():
     text = make(walls(), "methods", paired=True).caption
     assert text.count("steps 40") == text.count("4 replicates of 16 generations, with 16 episodes") == 1
     assert "the algorithm was Genetic algorithm (population 8, selection Tournament (pool size 5)" in text
-    assert re.search(f'"{HIGH}" had selection lexicase, [^;]*fuzz 1.004[^;]*count 3[^;]*24 episodes', text)
+    assert f'"{HIGH}" had selection Lexicase (pool size 5, tiebreak Random, fuzz factor 1.004), cases 3, and 4' in text
     assert "Wilcoxon" in text
 
 
