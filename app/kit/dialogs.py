@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, qVersion
 from PySide6.QtGui import QFontDatabase, QIcon
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
+from shiboken6 import isValid
 
 from app.kit import preferences
 from app.kit.widgets import Item, button, column, configured, label, row, set_role
@@ -17,8 +18,10 @@ from sim.errors import UserError
 
 def run(dialog: QDialog) -> bool:
     """Every question waits here."""
-    dialog.finished.connect(dialog.deleteLater, Qt.ConnectionType.QueuedConnection)
-    return dialog.exec() == QDialog.DialogCode.Accepted
+    accepted = dialog.exec() == QDialog.DialogCode.Accepted
+    if isValid(dialog):  # its parent may have gone meanwhile. Were it freed before `exec` ends, that would say no.
+        dialog.deleteLater()
+    return accepted
 
 
 def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:

@@ -74,7 +74,8 @@ def _scale(cohort: Cohort, name: str) -> str:
     lengths = sorted(run.generations for run in cohort.runs[name])
     length = f"{lengths[0]:,}" + f" to {lengths[-1]:,}" * (lengths[0] < lengths[-1])
     count = "one run" if len(lengths) == 1 else f"{len(lengths):,} replicates"
-    return f"{count} of {length} generations, with {cohort.study.treatment(name).episodes_per_generation:,} episodes in each"
+    episodes = cohort.study.treatment(name).episodes_per_generation
+    return f"{count} of {length} generations, with {episodes:,} episodes in each"
 
 
 def _departure(cohort: Cohort, first: str, name: str) -> str:
@@ -94,7 +95,8 @@ def _methods(cohort: Cohort, paired: bool, workers: Workers) -> Content:
     sentences = [
         f"Controllers were evolved with Evoyard {versions}".strip()
         + f", from the seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}.",
-        f'In the treatment "{first}", {"; ".join(_clauses(cohort, first))}. It had {_scale(cohort, first)}.',
+        f'In the treatment "{first}", {"; ".join(_clauses(cohort, first))}.',
+        f"It had {_scale(cohort, first)}.",
         "Other settings had their defaults.",
         f"The others differed from it as follows: {departures}." * bool(others),
         f"A run's champion was its best controller on {' or '.join(f'{n:,}' for n in sorted(cases))} validation cases.",

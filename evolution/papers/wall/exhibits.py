@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from math import ceil
 from textwrap import fill
 
@@ -45,35 +46,56 @@ class Map:
         controller = self.controllers[row]
         outcome = controller.task.outcomes[self.scores.outcome[row, wall]]
         result = f"{readable(self.scores.fitness[row, wall])} m, {outcome.name}"
-        return Target(f"{controller.name}\n{self.heights[wall]:g} mm wall: {result}", controller, self.cases[wall])
+        return Target(f"{controller.name}\n{self.heights[wall]:g} mm: {result}", controller, self.cases[wall])
+
+
+@dataclass(frozen=True)
+class Walls:
+    """The test cases of one kind of obstacle, lowest first."""
+
+    obstacle: str
+    places: list[int]  # among the cohort's cases
+
+    @property
+    def noun(self) -> str:
+        return self.obstacle.replace("-", " ")
+
+
+def _walls(cohort: Cohort) -> list[Walls]:
+    """None, if the test only has turns or level ground."""
+    knob, places = cohort.task.knob("obstacle"), dict[str, list[int]]()
+    for place, start in enumerate(case.at_start() for case in cohort.cases):
+        if "wall_height" in start:
+            places.setdefault(knob.choices[int(start.get("obstacle", knob.neutral))], []).append(place)
+    return [Walls(obstacle, own) for obstacle, own in places.items() if obstacle != "none"]
 
 
 def exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
     pages = [cohort.names[first : first + MOST_MAPS] for first in range(0, len(cohort.names), MOST_MAPS)]
     kinds: list[tuple[str, str, Callable[..., Content]]] = [
-        ("walls", "Walls by replicate", _by_replicate),
-        ("forgetting", "Walls by generation", _by_generation),
+        ("walls", "by replicate", _by_replicate),
+        ("forgetting", "by generation", _by_generation),
     ]
-    for key, title, make in kinds:
-        for number, names in enumerate(pages, 1):
-            several = len(pages) > 1
-            numbered = key + f"-{number}" * several, title + f", {number} of {len(pages)}" * several
-            yield Exhibit(*numbered, partial(make, cohort, names))
+    for (key, by, make), walls, (number, names) in product(kinds, _walls(cohort), enumerate(pages, 1)):
+        other, several = walls.obstacle != "wall", len(pages) > 1
+        title = f"{walls.noun.capitalize() if other else 'Walls'} {by}" + f", {number} of {len(pages)}" * several
+        yield Exhibit(
+            key + f"-{walls.obstacle}" * other + f"-{number}" * several, title, partial(make, cohort, names, walls)
+        )
 
 
-def _by_replicate(cohort: Cohort, names: list[str], workers: Workers) -> Content:
-    maps = []
+def _by_replicate(cohort: Cohort, names: list[str], walls: Walls, workers: Workers) -> Content:
+    maps, cases = [], [cohort.cases[place] for place in walls.places]
     for name, scores in cohort.scores(workers, names=names).items():
         replicates = np.array([run.replicate for run in cohort.runs[name]])
-        maps.append(
-            Map(short(name), name, replicates, [e.champion for e in cohort.entrants[name]], cohort.cases, scores)
-        )
-    caption = f"Each replicate's champion on each wall. A score of 0 is an arrival. {marks.test_note(cohort)}"
-    return _content(caption, maps, "Replicate", across=False)
+        champions = [each.champion for each in cohort.entrants[name]]
+        maps.append(Map(short(name), name, replicates, champions, cases, scores[:, walls.places]))
+    caption = f"Each replicate's champion at each height. A fitness of 0 is an arrival. {marks.test_note(cohort)}"
+    return _content(caption, maps, "Replicate", walls, across=False)
 
 
-def _by_generation(cohort: Cohort, names: list[str], workers: Workers) -> Content:
-    cases = cohort.cases[:: -ceil(len(cohort.cases) / MOST_WALLS)][::-1]
+def _by_generation(cohort: Cohort, names: list[str], walls: Walls, workers: Workers) -> Content:
+    cases = [cohort.cases[place] for place in walls.places[:: -ceil(len(walls.places) / MOST_WALLS)][::-1]]
     maps = []
     for name, portion in in_turn(names, workers):
         run = cohort.typical(name, portion).run
@@ -81,16 +103,18 @@ def _by_generation(cohort: Cohort, names: list[str], workers: Workers) -> Conten
         wanted = np.linspace(kept[0], kept[-1], MOST_GENERATIONS)
         generations = np.unique(kept[np.abs(kept[:, None] - wanted).argmin(axis=0)])
         best = [cohort.champion(run, generation) for generation in generations.tolist()]
-        scores = cohort.recall(("generations", name), (run, best[0].task, len(kept)), score, best, cases, portion)
+        scores = cohort.recall(
+            ("generations", name, walls.obstacle), (run, best[0].task, len(kept)), score, best, cases, portion
+        )
         maps.append(Map(f"{short(name)}\nreplicate {run.replicate}", name, generations, best, cases, scores))
     caption = (
-        "The best of each kept generation on the test walls, in the replicate with the treatment's median test score. "
-        "A row that darkens from left to right is a wall that was learnt and then forgotten."
+        "The best of each kept generation at each height, in the replicate with the treatment's median test score. "
+        "A row that darkens from left to right is a height that was learnt and then forgotten."
     )
-    return _content(caption, maps, "Generation", across=True)
+    return _content(caption, maps, "Generation", walls, across=True)
 
 
-def _content(caption: str, maps: list[Map], name: str, across: bool) -> Content:
+def _content(caption: str, maps: list[Map], name: str, walls: Walls, across: bool) -> Content:
     """`across` puts the controllers on the x axis, and the walls on y."""
     wide = 2 if len(maps) in (2, 4) else 3
     rows = [
@@ -114,11 +138,14 @@ def _content(caption: str, maps: list[Map], name: str, across: bool) -> Content:
             axes.locator_params(nbins=4, integer=True, min_n_ticks=1)
             axes.set_xlim(right=max(each.places[-1], 1.5)) if across else axes.invert_yaxis()
             axes.spines[:].set_visible(False)
-        x, y = (name, "Wall height (mm)")[:: 1 if across else -1]
+        size = "Trench depth" if walls.obstacle == "trench" else "Wall height" if "wall" in walls.noun else "Height"
+        x, y = (name, f"{size} (mm)")[:: 1 if across else -1]
         canvas.figure.supxlabel(x)
         canvas.figure.supylabel(y)
         aspect = 14 * ceil(len(maps) / wide)
-        canvas.figure.colorbar(mesh, ax=panels, label="Score (m)", extend="min", aspect=aspect).outline.set_linewidth(0)
+        canvas.figure.colorbar(mesh, ax=panels, label="Fitness (m)", extend="min", aspect=aspect).outline.set_linewidth(
+            0
+        )
 
     table = Table("cells", "", ("treatment", name.lower(), "wall_mm", "score"), rows)
     return Content(caption, (table,), draw, max(3, 0.4 + 1.75 * ceil(len(maps) / wide)))

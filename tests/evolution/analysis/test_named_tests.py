@@ -126,3 +126,19 @@ def test_test_scores_follow_an_objective_only_if_every_treatment_has_it(tmp_path
     assert [row["Mean"] for row in rows(make(study, "champions"), "summary")] == scores["test_score"].tolist()
     titles = [each.title for each in exhibits_of(study, Options())]
     assert {"Best objective over time", "Task's own fitness over time", "Measures and objectives"} <= set(titles)
+
+
+@pytest.mark.parametrize(
+    ("task", "maps"),
+    [
+        ({"goal": "turn"}, []),
+        ({"goal": "both", "obstacle": ["trench", "wall"]}, ["walls-trench", "walls"]),
+        ({"obstacle": "none"}, []),
+    ],
+)
+def test_each_kind_of_obstacle_has_maps_of_its_own(tmp_path, task, maps):
+    own = tiny.treatment(generations=1, task={"kind": "wall", "steps": 5, "walls": 3} | task)
+    study = tiny.finished(tmp_path / "kinds.study", tiny.design(own))
+    assert [each.key for each in exhibits_of(study, Options()) if each.key.startswith("walls")] == maps
+    for key in maps:
+        assert [round(row["wall_mm"]) for row in rows(make(study, key), "cells")] == [33, 67, 100]
