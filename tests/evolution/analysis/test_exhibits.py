@@ -127,7 +127,7 @@ def test_a_cell_leads_to_the_episode_that_it_shows(key, x, y, name):
     assert controller.name.startswith("Lexicase, fuzz 1, replicate")
     assert controller.name.endswith(name)
     assert target.case == controller.task.test_cases()[2]
-    assert f"75 mm wall: {readable(mean_score(controller, [target.case]))} m" in target.text
+    assert f"75 mm: {readable(mean_score(controller, [target.case]))} m" in target.text
     assert canvas.find(0.001, 0.001) is None
 
 
