@@ -79,7 +79,7 @@ void paint_top(vec4 span, vec3 normal, out vec3 colour, out vec3 lines) {
 
 // A trench's sides are of the ground, and darken with depth.
 vec3 paint_side(float height, vec3 normal) {
-    vec3 colour = height < 0.0 ? mix(grid.rgb, wall.rgb, 0.2) * (1.0 + max(height / (0.4 * eye.w), -0.45)) : wall.rgb;
+    vec3 colour = height < 0.0 ? mix(grid.rgb, wall.rgb, 0.2) * (1.0 + max(height / (0.8 * eye.w), -0.3)) : wall.rgb;
     return colour * (0.7 + 0.25 * max(dot(normal, SUN), 0.0));
 }
 

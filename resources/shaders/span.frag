@@ -9,6 +9,10 @@ out vec4 pixel;
 void main() {
     vec2 blur = fwidth(point.xy);
     float inside = clamp(min(point.x - ends.x, ends.y - point.x) / (1.5 * blur.x + 1e-9), 0.0, 1.0);
-    vec3 top = paved(colour, lines, point.xy, blur) * mix(0.78, 1.0, inside);
-    pixel = vec4(mix(normal.z > 0.0 ? top : paint_side(land.x < 0.0 ? point.z - 1e-3 : max(point.z, 0.0), normal), sky.rgb, haze(point)), opacity);
+    bool top = normal.z > 0.0;
+    vec3 side = paint_side(land.x < 0.0 ? point.z - 1e-3 : max(point.z, 0.0), normal);
+    vec2 place = top ? point.xy : vec2(target.x + 2.0 * target.z + 9.0 * target.w, point.y);  // the grid runs down a side
+    vec3 shade = paved(top ? colour : side, top ? lines : 0.8 * side, place, top ? blur : vec2(target.w, blur.y));
+    shade *= top ? mix(0.78, 1.0, inside) : 1.0;
+    pixel = vec4(mix(shade, sky.rgb, haze(point)), opacity);
 }

@@ -31,7 +31,7 @@ class RobotJoints(JointsPanel):
 
 def _trace(task: RobotTask, frames: np.ndarray, motor: int, limb: str) -> JointTrace:
     """A motor that pulls a tendon has no one angle."""
-    model, name = task.mj_model, task.actuators[motor].replace("_", " ").removeprefix(f"{limb} ")
+    model, name = task.mj_model, task.actuators[motor].replace("_", " ").removesuffix(" joint").removeprefix(f"{limb} ")
     if (joint := driven_joint(model, motor)) < 0:
         return JointTrace(name, np.full(len(frames), np.nan), None, frames["torques"][:, motor], slides=True)
     spring = -model.actuator_biasprm[motor, 1] * model.actuator_gear[motor, 0]
@@ -48,13 +48,15 @@ class RobotGait(GaitPanel):
     @staticmethod
     def find_gait(task: Task, replay: Replay, workers: Workers) -> Gait:
         assert isinstance(task, RobotTask)
-        feet, poser, found = task.anatomy.feet, Poser(task), []
+        feet, poser, found = task.anatomy.feet, Poser(task), list[tuple[np.ndarray, np.ndarray]]()
         for step, frame in enumerate(replay.frames):
             if workers.watch and not step % 200:
                 workers.watch(step / len(replay.frames))
-            sound = np.abs(frame["qpos"]).max() < FURTHEST
-            poser.pose(frame["qpos"] if sound else task.anatomy.rest, task.ground(frame["knobs"]))
-            found.append([part[: len(part) * sound] for part in poser.contacts()])
+            if np.abs(frame["qpos"]).max() < FURTHEST:
+                poser.pose(frame["qpos"], task.ground(frame["knobs"]))
+                found.append(poser.footfalls(dict(zip((foot.body for foot in feet), frame["feet"].tolist(), strict=True))))
+            else:
+                found.append((np.zeros((0, 3)), np.zeros(0, np.int64)))
         points, bodies = map(np.concatenate, zip(*found, strict=True))
         steps = np.repeat(np.arange(len(found)), [len(each) for each, _ in found])
         parts = np.full(task.mj_model.nbody, len(feet))

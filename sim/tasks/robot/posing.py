@@ -43,6 +43,15 @@ class Poser:
         library().mj_collision(self.model, self.data)
         return ground_contacts(self.model, self.data)
 
+    def footfalls(self, recorded: dict[int, float]) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+        """The contacts, made to agree with what the engine recorded of each foot, which was a physics step earlier."""
+        assert self._ground
+        points, bodies = self.contacts()
+        kept = [index for index, body in enumerate(bodies.tolist()) if recorded.get(body, 1)]
+        lifted = [body for body, touched in recorded.items() if touched and body not in bodies.tolist()]
+        under = [(x, y, self._ground.height_at(x, y) - SUNK) for x, y, _ in self.data.xipos[lifted].tolist()]
+        return np.vstack((points[kept], *under)), np.array([*bodies[kept], *lifted], np.int64)
+
 
 @lru_cache(maxsize=64)
 def limbs_of(task: RobotTask) -> dict[str, list[int]]:
