@@ -1,9 +1,11 @@
 """The time from moving a slider to the new episode being on screen, in the real window while a study is running.
 
-The target is 100 ms. The CPU time of a move, taken once the study has stopped, is a floor that other load cannot move.
+The target is 100 ms, and 300 ms for an edit on the Build page.
+The CPU time of a move, taken once the study has stopped, is a floor that other load cannot move.
 """
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Callable, Mapping
 from time import perf_counter, process_time
 
 import numpy as np
@@ -13,6 +15,7 @@ from PySide6.QtWidgets import QSlider
 from app.kit.theme import theme
 from app.launch import make_application
 from app.replay.knobs import KnobControl
+from app.replay.stage import Stage
 from app.replay.task_views import view_of
 from app.replay.viewport import Viewport
 from app.shell.window import Window
@@ -20,6 +23,8 @@ from benchmarks.desk import scratch, screen, wait, wait_until
 from evolution.studies.design.design import Design
 
 PRESETS = ("wall-lexicase", "lander-es-lstm")
+ROBOTS = ("half-cheetah", "ant", "hopper", "walker2d", "hexapod", "biped")
+EVOLVED = 60  # generations, so that a robot stays up and its episodes are of full length
 WINDOW = QSize(1366, 768)
 MOVES = 40
 REST = 0.1  # s between moves
@@ -27,19 +32,24 @@ FRAMES = 20
 
 
 def latency(viewport: Viewport, slider: QSlider, notch: int) -> float:
+    inspection = viewport.inspection
+    return time_until(viewport, lambda: inspection.replay and inspection.replay.case == inspection.case, slider, notch)
+
+
+def time_until(stage: Stage, shown: Callable[[], object], slider: QSlider, notch: int) -> float:
     """In ms, up to the end of the repaint that first shows the new episode, inspector tabs included."""
-    loop, inspection = QEventLoop(), viewport.inspection
+    loop = QEventLoop()
 
     def check() -> None:
-        if inspection.replay and inspection.replay.case == inspection.case:
+        if shown():
             loop.quit()
 
-    viewport.painted.connect(check)
+    stage.painted.connect(check)
     began = perf_counter()
     slider.setValue(notch)
     loop.exec()
     ended = perf_counter()
-    viewport.painted.disconnect(check)
+    stage.painted.disconnect(check)
     return 1000 * (ended - began)
 
 
@@ -57,8 +67,13 @@ def report(title: str, viewport: Viewport, controls: Mapping[str, KnobControl]) 
     for notch in np.random.default_rng(0).permutation(np.arange(30, 30 + MOVES)).tolist():
         wait(REST)
         times.append(latency(viewport, slider, notch))
+    assert inspection.replay
+    summarise(f"{title}, {inspection.replay.steps} steps", times)
+
+
+def summarise(title: str, times: list[float]) -> None:
     median, high, worst = np.percentile(times, (50, 90, 100))
-    print(f"{title:34} median {median:4.0f} ms, 90th percentile {high:4.0f} ms, worst {worst:4.0f} ms")
+    print(f"{title:40} median {median:4.0f} ms, 90th percentile {high:4.0f} ms, worst {worst:4.0f} ms")
 
 
 def report_cost(title: str, viewport: Viewport, controls: Mapping[str, KnobControl]) -> None:
@@ -70,7 +85,32 @@ def report_cost(title: str, viewport: Viewport, controls: Mapping[str, KnobContr
     for step in range(FRAMES):
         viewport.picture.image(viewport.size(), 10 * step)
     move, frame = 1000 * np.diff((began, moved, process_time())) / FRAMES
-    print(f"{title:34} {move:.0f} ms for a move, {frame:.1f} ms for a frame of {viewport.width()}x{viewport.height()}")
+    print(f"{title:40} {move:.0f} ms for a move, {frame:.1f} ms for a frame of {viewport.width()}x{viewport.height()}")
+
+
+def report_builder(window: Window) -> None:
+    """Every edit makes a robot that has not been seen before."""
+    window.show_page("build")
+    page, times = window.build, []
+    wait_until(lambda: page.preview.tried)
+    for move in range(MOVES):
+        wait(REST)
+        slider = page.form.editors[("trunk_length", "segments.0", "leg_radius", "bend")[move % 4]].slider
+        times.append(
+            time_until(
+                page.preview.stage,
+                lambda: dict(page.preview.tried.task.body) == page.robot["body"],
+                slider,
+                slider.value() + 6,
+            )
+        )
+    summarise("An edit in Build", times)
+
+
+def design_of(name: str) -> Design:
+    if name in ROBOTS:
+        return Design.model_validate({"replicates": 1, "treatments": [{"task": {"kind": "robot", "model": name}}]})
+    return Design.load(name)
 
 
 def measure(preset: str) -> None:
@@ -78,13 +118,18 @@ def measure(preset: str) -> None:
     window.resize(WINDOW)
     window.show()
     try:
-        window.start(Design.load(preset).changed({"generations": 100_000}))
+        window.start(design_of(preset).changed({"generations": 100_000}))
         preview, watching = window.watch.best.preview, window.watch.watching
+        if preset in ROBOTS:
+            wait_until(lambda: any(run.generations > EVOLVED for run in window.watch.table.runs))
         wait_until(lambda: preview.inspection.replay)
         report(f"{preset}, Watch", preview.viewport, preview.controls)
         assert preview.inspection.controller
         window.show_controller(preview.inspection.controller)
         report(f"{preset}, Inspect", window.inspect.viewport, window.inspect.perturb.controls)
+        if preset == ROBOTS[-1]:
+            report_builder(window)
+            window.show_page("inspect")
         assert watching.running, "The study ended before the measurement did."
         watching.host.shutdown()
         report_cost(f"{preset}, CPU time", window.inspect.viewport, window.inspect.perturb.controls)
@@ -97,7 +142,7 @@ def main() -> None:
     with screen(), scratch():
         application = make_application()
         theme.apply(dark=False)
-        for preset in PRESETS:
+        for preset in sys.argv[1:] or (*PRESETS, *ROBOTS):
             measure(preset)
         application.shutdown()  # before its display goes
 

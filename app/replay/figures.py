@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect
 from PySide6.QtGui import QColor, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
@@ -31,7 +31,7 @@ def vector_figure(panel: QWidget, suffix: str) -> bytes:
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     page: QPdfWriter | QSvgGenerator
     if suffix == ".pdf":
-        page, points = QPdfWriter(buffer), QSizeF(whole.size()) * POINTS_PER_INCH / dots
+        page, points = QPdfWriter(buffer), whole.size().toSizeF() * (POINTS_PER_INCH / dots)
         page.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
         page.setPageMargins(QMarginsF())
     else:

@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QRectF, Qt, Signal, SignalInstance
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QTextDocument
+from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QTextDocument
 from PySide6.QtWidgets import QGraphicsItem, QLabel, QSizePolicy
 
 from app.kit.plotting import Plot, pen
@@ -16,6 +16,7 @@ from app.kit.theme import theme
 from app.replay.clock import Clock
 
 LINE = 1.5  # px
+SMALLEST_TYPE = 8  # px
 
 
 class SmallPlot(Plot):
@@ -31,6 +32,7 @@ class SmallPlot(Plot):
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self._rows: Sequence[str] = ()
+        self.getViewBox().sigResized.connect(self._fit_rows)
         self.plotItem.layout.setContentsMargins(2, 2, 10, 4)
 
     def line(
@@ -89,6 +91,14 @@ class SmallPlot(Plot):
         self.getAxis("left").setStyle(tickLength=0)
         self.getAxis("left").setWidth(max(map(self.fontMetrics().horizontalAdvance, names)) + 12)
         self.setYRange(-0.5, len(names) - 0.5, padding=0)
+        self._fit_rows()
+
+    def _fit_rows(self) -> None:
+        """Their names shrink, where they would overlap."""
+        if self._rows:
+            font, pitch = QFont(self.font()), self.getViewBox().height() / len(self._rows)
+            font.setPixelSize(int(max(SMALLEST_TYPE, min(self.fontInfo().pixelSize(), pitch))))
+            self.getAxis("left").setTickFont(font)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._click(event)

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QAction, QDesktopServices
+from PySide6.QtGui import QAction, QActionGroup, QDesktopServices
 from PySide6.QtWidgets import QAbstractButton, QMenu
 
 from app.kit import dialogs, preferences
+from app.kit.shortcut import make_shortcut
 from app.kit.theme import theme
 from app.kit.widgets import menu_text
 from app.shell.file_actions import FileActions
@@ -15,8 +16,10 @@ from app.shell.paged_window import PAGES, PagedWindow
 from evolution.papers import CREDIT
 from evolution.plugins import installed_plugins
 from evolution.studies.design.design import Design
+from sim.workers import allowed_cores
 
 ABOUT = f"A workbench for evolving robot controllers.\n\n{CREDIT}"
+FEW_CORES = 8  # every count up to this is offered, and then its multiples
 REPLAY_KEYS = "In Inspect, Space plays or pauses, and the arrow keys step."
 STUDY_COMMANDS = {  # by the name of the Watch page's button
     "pause": ("&Pause", "Ctrl+P"),
@@ -47,12 +50,17 @@ class Menus:
         self._installed = file.addMenu("Load &installed plug-in")
         self._installed.aboutToShow.connect(self._list_installed)
         file.addSeparator()
+        self._add(file, "shortcut", "Add a &desktop shortcut", self._add_shortcut)
         self._add(file, "quit", "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
         self._add(study, "start", "&Start or resume", lambda: self._button("start").click(), "Ctrl+R")
         for name, (text, shortcut) in STUDY_COMMANDS.items():
             self._add(study, name, text, lambda name=name: self._button(name).click(), shortcut)  # type: ignore[misc]
         self._add(study, "redesign", "Edit its &design as a new study", files.edit_studys_design)
+        study.addSeparator()
+        self.cores = study.addMenu("Cores to &use")
+        self._core_choices = QActionGroup(self.cores)
+        self.cores.aboutToShow.connect(self._list_cores)
 
         for name, (shortcut, _) in PAGES.items():
             self._add(view, name, f"&{name.capitalize()}", partial(window.show_page, name), shortcut)
@@ -91,6 +99,24 @@ class Menus:
     def _list_installed(self) -> None:
         plugins = {name: partial(self._files.load_plugin, name) for name in installed_plugins()}
         _fill(self._installed, plugins, "None is installed")
+
+    def _list_cores(self) -> None:
+        self.cores.clear()
+        most = allowed_cores()
+        for count in (0, *(count for count in range(1, most) if count <= FEW_CORES or not count % FEW_CORES)):
+            choice = self.cores.addAction(str(count or f"All ({most})"), partial(self._use_cores, count))
+            choice.setCheckable(True)
+            choice.setActionGroup(self._core_choices)
+            choice.setChecked(count in (0, preferences.cores()))
+
+    def _use_cores(self, count: int) -> None:
+        preferences.set_cores(count)
+        if self._window.hosting:
+            self._window.notice.say("That takes effect once the study is stopped and resumed.")
+
+    def _add_shortcut(self) -> None:
+        with self._window.notice.catching():
+            self._window.notice.say(f"Made {make_shortcut()}")
 
     def _show_folder(self) -> None:
         assert self._window.study

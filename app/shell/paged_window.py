@@ -141,6 +141,10 @@ class PagedWindow(QMainWindow):
     def show_page(self, name: str) -> None:
         self.page = name
         self._stack.setCurrentWidget(getattr(self, name))
+        for other, page in self.pages.items():  # one that is out of sight must not widen the window
+            policy = QSizePolicy.Policy.Preferred if other == name else QSizePolicy.Policy.Ignored
+            page.setSizePolicy(policy, policy)
+        self._stack.invalidate()
         self.rail[name].setChecked(True)
         if name == "gallery":
             self.gallery.show_first_champion()

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QGraphicsView,
     QLineEdit,
+    QMenu,
     QPushButton,
     QSplitterHandle,
     QTabBar,
@@ -24,19 +25,19 @@ from PySide6.QtWidgets import (
 )
 
 from app.kit.docks import Dock
-from app.replay.viewport import Viewport
+from app.replay.stage import Stage
 from evolution.studies.study import Study
 
 ACTIONS, SEED = int(os.environ.get("EVOYARD_ACTIONS", 60)), int(os.environ.get("EVOYARD_SEED", 1))
-CLICKED = QAbstractSlider, QAbstractItemView, QGraphicsView, QTabBar, QSplitterHandle, Viewport
+CLICKED = QAbstractSlider, QAbstractItemView, QGraphicsView, QTabBar, QSplitterHandle, Stage
 TEXTS = "", "0", "1", "2", "7", "0.5", "-1", "1e9", "2, 3", "2 to 4", "<b>x", "../é"
-KEYS = Qt.Key.Key_Space, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_F
-LEAVE_THE_WINDOW = "quit", "folder", "full"
+KEYS = Qt.Key.Key_Space, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_F, Qt.Key.Key_S
+LEAVE_THE_WINDOW = "quit", "folder", "full", "shortcut"
 
 
 class Monkey:
-    def __init__(self, launch, designs, folder):
-        self.random, self.launch, self.designs, self.folder = Random(SEED), launch, designs, folder
+    def __init__(self, launch, designs, folder, seed):
+        self.random, self.launch, self.designs, self.folder = Random(seed), launch, designs, folder
         self.window = launch()
 
     def act(self):
@@ -68,7 +69,7 @@ class Monkey:
             self.window = self.launch()
 
     def any_file(self):
-        suffixes = ".study", ".toml", ".json"
+        suffixes = ".study", ".toml", ".json", ".xml"
         return self.random.choice(sorted(path for path in self.folder.rglob("*") if path.suffix in suffixes))
 
     def poke(self, within=None):
@@ -78,7 +79,7 @@ class Monkey:
             return
         widget = self.random.choice(usable)
         if isinstance(widget, QPushButton) and widget.menu():
-            self.random.choice(widget.menu().actions()).trigger()
+            self.pick_from(widget.menu())
         elif isinstance(widget, QAbstractButton):
             widget.click()
         elif isinstance(widget, QComboBox):
@@ -92,6 +93,12 @@ class Monkey:
         else:
             self.drag(widget.viewport() if isinstance(widget, QAbstractItemView | QGraphicsView) else widget)
             QTest.keyClick(widget, self.random.choice(KEYS))
+
+    def pick_from(self, menu):
+        menu.aboutToShow.emit()
+        action = self.random.choice(menu.actions())
+        inner = [each for each in self.window.findChildren(QMenu) if each.menuAction() is action]
+        self.pick_from(inner[0]) if inner else action.trigger()
 
     def drag(self, widget):
         ends = [QPoint(self.random.randint(1, widget.width() + 1), self.random.randint(1, widget.height() + 1))]
@@ -120,16 +127,23 @@ class Monkey:
             dialog.reject()
 
 
+@pytest.mark.parametrize("first_page", ["watch", "build"])
 @pytest.mark.timeout(300 + 2 * ACTIONS)
-def test_random_actions_raise_nothing_leave_no_thread_and_harm_no_study(launch, user, tiny, tmp_path, qtbot):
+def test_random_actions_raise_nothing_leave_no_thread_and_harm_no_study(
+    launch, user, tiny, tmp_path, qtbot, first_page
+):
     lander = {"task": {"kind": "lander"}, "validation": {"every": 20}}
     designs = [tiny(), tiny(5000, 2, ("A", "B")), tiny(60, **lander, algorithm={"kind": "neat", "population": 8})]
+    robot = {"kind": "robot", "model": "biped", "steps": 40, "obstacle": "trench", "goal": "target"}
+    designs.append(tiny(60, task=robot | {"ground_sensors": True}, algorithm="ars"))
     designs[1].save(tmp_path / "design.toml")
     shutil.copy(Path(__file__).parents[1] / "data" / "walker.json", tmp_path)
-    monkey = Monkey(launch, designs, tmp_path)
+    shutil.copy(Path(__file__).parents[1] / "data" / "every-shape.xml", tmp_path)
+    monkey = Monkey(launch, designs, tmp_path, f"{SEED} {first_page}")
     user.timer.timeout.disconnect()
     user.timer.timeout.connect(monkey.answer)
     monkey.start()
+    monkey.window.show_page(first_page)
     for _ in range(ACTIONS):
         monkey.act()
         qtbot.wait(monkey.random.choice((1, 1, 10, 60)))

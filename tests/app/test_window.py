@@ -1,18 +1,20 @@
 import csv
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, QRect, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QScrollArea
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMenu, QScrollArea
 
 from app.kit import preferences
 from app.kit.forms.row import FieldRow
 from app.kit.theme import DARK, LIGHT, theme
 from app.launch import catch_errors
 from evolution.algorithms.tiebreaks import Tiebreak
+from evolution.studies.evaluation import load_controllers
 from evolution.studies.study import Study
 
 DATA = Path(__file__).parents[1] / "data"
@@ -162,3 +164,76 @@ def test_an_unexpected_error_shows_its_details_once_and_the_study_runs_on(window
     assert QApplication.clipboard().text().count("ZeroDivisionError") == 1
     seen = window.watch.table.runs[0].generations
     user.wait(lambda: window.watch.table.runs[0].generations > seen)
+
+
+def test_inspect_gives_a_champions_recorded_score_and_offers_the_studys_others_as_rivals(finished, user):
+    window, study = finished, finished.study
+    window.show_controller(study.champion(1))
+    toolbar = window.inspect.toolbar
+    user.wait(toolbar.record.isVisible)
+    champion = study.champion(1)
+    scores = champion.task.evaluate(champion.network, champion.genome[None], champion.task.validation_cases())
+    assert f"{-scores.fitness.mean():.3f} on the validation cases" in toolbar.record.text()
+    toolbar.champions.aboutToShow.emit()
+    next(menu for menu in toolbar.champions.findChildren(QMenu) if menu.title() == "Second").actions()[1].trigger()
+    user.wait(lambda: window.inspect.inspection.rival)
+    assert window.inspect.inspection.rival.name == "Second, replicate 2"
+    window.show_controller(replace(champion, genome=0 * champion.genome))  # of the same name
+    user.wait(lambda: not toolbar.jobs.busy)
+    assert not toolbar.record.isVisible()
+
+
+def test_the_gallery_offers_a_study_that_was_left_unfinished(finished, launch, user, tiny):
+    finished.show_page("gallery")
+    user.wait(lambda: not finished.gallery.jobs.busy)
+    assert finished.gallery.unfinished is None
+    finished.start(tiny(1_000_000))
+    finished.close()
+    window = launch()
+    user.wait(lambda: window.gallery.unfinished and window.gallery.unfinished.isVisible())
+    user.click(window.gallery.unfinished)
+    user.wait(lambda: window.page == "watch")
+    assert window.study.path == finished.study.path
+
+
+def test_panes_come_back_to_their_places(launch, user):
+    def inspect(window):
+        window.files.open(DATA / "walker.json")
+        user.wait(lambda: window.page == "inspect")
+        return window.inspect
+
+    page = inspect(window := launch())
+    page.splitters["across"].moveSplitter(700, 1)
+    page.inside.set_floating(True)
+    page.inside.pane.setGeometry(place := QRect(120, 90, 640, 330))
+    page.inside.set_floating(False)
+    page.inside.set_floating(True)
+    assert page.inside.pane.geometry() == place
+    window.close()
+    page = inspect(launch())
+    user.wait(lambda: page.inside.floating)
+    assert (page.inside.pane.geometry(), page.stage.floating) == (place, False)
+    assert page.splitters["across"].sizes()[0] == 700
+
+
+@pytest.mark.parametrize("champion", ["wall-ace", "heuristic"])
+def test_inspect_and_build_fit_a_full_hd_screen_at_twice_the_scale(launch, user, champion):
+    window = launch()
+    window.show_page("design")
+    window.show_controller(load_controllers(champion)[0])
+    for page in ("inspect", "build", "gallery"):
+        window.show_page(page)
+        QTest.qWait(20)
+        window.resize(960, 490)
+        QTest.qWait(20)
+        assert (page, window.size().toTuple()) == (page, (960, 490))
+
+
+def test_the_cores_that_studies_may_use_are_chosen_from_the_menu(window, monkeypatch):
+    monkeypatch.setattr("app.shell.menus.allowed_cores", lambda: 24)
+    monkeypatch.setattr("app.kit.preferences.limit_cores", (limits := []).append)
+    (menu := window.menus.cores).aboutToShow.emit()
+    assert [action.text() for action in menu.actions()] == ["All (24)", *"12345678", "16"]
+    menu.actions()[1].trigger()
+    menu.aboutToShow.emit()
+    assert (limits, [action.text() for action in menu.actions() if action.isChecked()]) == ([1], ["1"])

@@ -148,6 +148,8 @@ class Toolbar(QWidget):
     def _offer_champions(self) -> None:
         assert self.inspection.controller
         self.champions.clear()
+        for old in self.champions.findChildren(QMenu):
+            old.deleteLater()
         for name in champion_names():
             if (champion := load_controllers(name)[0]).task.label == self.inspection.controller.task.label:
                 self.champions.addAction(menu_text(name), partial(self.inspection.compare, champion))

@@ -9,14 +9,13 @@ from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPainterPath, QP
 from PySide6.QtWidgets import QWidget
 
 from app.kit.theme import theme
-from app.replay.plots import signed_colours
+from app.replay.plots import SMALLEST_TYPE, signed_colours
 from evolution.analysis.wiring import Wiring
 
 MOST_LINKS = 260  # the strongest so many are drawn; more would be a solid block
 MOST_LIVE_LINKS = 70
 LARGEST_NODE = 9  # px, radius
 REACH = 12  # px: how near the pointer must be to a node
-SMALLEST_TYPE = 8  # px
 LEFT, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 
 

@@ -76,7 +76,8 @@ class RobotPreview(QWidget):
         self.notice = label(role="warning", wrap=True)
         controls = row((self.transport, 1), self.flex, self.side)
         self.setLayout(column((self.stage, 1), self.notice, controls, gap=4))
-        self.notice.hide()
+        for unwanted in (self.notice, self.transport.back, self.transport.forward, self.transport.time):
+            unwanted.hide()
         self.side.setVisible(self._scene.side_on is not None)
         self.side.toggled.connect(self.stage.set_side_on)
         self.flex.toggled.connect(self._try_again)

@@ -1,9 +1,10 @@
 import csv
+import subprocess
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from imageio_ffmpeg import read_frames
+from imageio_ffmpeg import get_ffmpeg_exe, read_frames
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QLabel
 
@@ -118,3 +119,28 @@ def test_a_wrong_file_is_explained_and_loses_nothing(
     assert complaint in with_file(page, command, path)
     assert page.files.notice.isVisible()
     assert (page.inspection.controller, page.inspection.case) == (walker, case)
+
+
+def test_a_video_is_tagged_and_decodes_to_the_colours_that_it_was_given(tmp_path):
+    chosen, path = video.FORMATS[".mp4"], tmp_path / "green.mp4"
+    (image := QImage(chosen.size * chosen.sharpness, QImage.Format.Format_RGB32)).fill(0xFF12A572)
+    video.save_video([image] * 2, chosen, path)
+    about = subprocess.run([get_ffmpeg_exe(), "-i", path], capture_output=True, text=True).stderr
+    assert "tv, bt709/bt709/iec61966-2-1" in about
+    _, frame, _ = read_frames(str(path))
+    assert list(frame[:3]) == pytest.approx([0x12, 0xA5, 0x72], abs=3)
+
+
+def test_a_picture_can_give_the_time_the_obstacle_and_the_changes_so_far(
+    inspecting, walker, with_file, settle, tmp_path
+):
+    page = inspecting(walker)
+    page.inspection.set_knobs({"obstacle": 5, "wall_height": 0.03})
+    page.inspection.set_knobs({"motor_rear_left_knee": 0}, step=100)
+    settle(page)
+    assert page.viewport.picture.facts_at(50) == ["1.00 s · Trench, 0.03 m deep"]
+    assert page.viewport.picture.facts_at(100)[1:] == ["Motor, rear left knee: 0 × from 2.00 s"]
+    with_file(page, "Picture…", tmp_path / "plain")
+    page.toolbar.commands["Show the time, obstacle and changes"].trigger()
+    with_file(page, "Picture…", tmp_path / "told")
+    assert QImage(str(tmp_path / "plain.png")) != QImage(str(tmp_path / "told.png"))

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QPushButton, QScrollArea
 
 from app.kit.theme import theme
@@ -248,3 +249,61 @@ def test_nothing_is_clipped_on_a_small_screen_in_large_type(request, qtbot, insp
     assert knobs.widget().width() <= knobs.viewport().width()
     for clickable in page.toolbar.findChildren(QAbstractButton):
         assert not clickable.isVisible() or clickable.width() >= clickable.sizeHint().width()
+
+
+def test_the_sliders_are_named_for_the_obstacle_and_go_with_it(inspecting, walker, user, settle):
+    page = inspecting(walker)
+    controls = page.perturb.controls
+    user.choose(controls["obstacle"].box, "trench")
+    controls["wall_height"].slider.setValue(50)
+    assert controls["wall_height"].name.text() == "Trench depth"
+    assert page.perturb.changes.list.item(1).text() == "Trench depth: 0.05 m"
+    user.choose(controls["obstacle"].box, "none")
+    assert [controls[name].isVisible() for name in ("wall_height", "obstacle_length", "gravity")] == [
+        False,
+        False,
+        True,
+    ]
+    page.inspection.reset()
+    assert (controls["wall_height"].name.text(), controls["wall_height"].isVisible()) == ("Wall height", True)
+
+
+def test_a_click_on_the_timeline_seeks_and_a_fault_is_marked_there(qtbot, inspecting, walker, settle, pixels):
+    page = inspecting(walker)
+    timeline, clock = page.transport.scrubber, page.inspection.clock
+    qtbot.mouseClick(timeline, LEFT, pos=QPoint(3 * timeline.width() // 4, timeline.height() // 2))
+    assert clock.step == pytest.approx(0.75 * clock.last, rel=0.02)
+    assert not pixels.count(timeline, theme.colours.bad)
+    page.inspection.set_knobs({"friction": 1}, step=100)
+    settle(page)
+    marked = np.nonzero((np.abs(pixels(timeline) - QColor(theme.colours.bad).getRgb()[:3]) < 20).all(axis=-1))[1]
+    qtbot.mouseClick(timeline, LEFT, pos=QPoint(round(marked.mean()), timeline.height() // 2))
+    assert clock.step == pytest.approx(100, abs=4)
+
+
+def test_a_pinned_episode_is_the_ghost_whatever_else_changes(inspecting, walker, pilot, settle):
+    page = inspecting(walker)
+    inspection, commands = page.inspection, page.toolbar.commands
+    inspection.set_knobs({"wall_height": 0.06})
+    pinned = settle(page) or inspection.replay
+    commands["Pin this episode as the ghost"].trigger()
+    inspecting(replace(walker, name="idle", genome=np.zeros_like(walker.genome)))
+    inspection.reset()
+    settle(page)
+    inspection.set_knobs({"wall_height": 0.06})  # the ghost's own case, which must not be taken for this controller's
+    settle(page)
+    assert inspection.ghost is pinned is not inspection.replay
+    commands["Unpin the ghost"].trigger()
+    settle(page)
+    assert inspection.ghost.case == walker.task.showcase()
+    commands["Pin this episode as the ghost"].trigger()
+    assert inspecting(pilot).inspection.ghost is None
+
+
+def test_s_shows_the_side_view(qtbot, inspecting, walker, pixels):
+    page = inspecting(walker)
+    solid = pixels(page.viewport)
+    qtbot.keyClick(page.viewport, Key.Key_S)
+    assert pixels.changed(solid, pixels(page.viewport)) > 0.1
+    qtbot.keyClick(page.viewport, Key.Key_S)
+    assert pixels.changed(solid, pixels(page.viewport)) == 0

@@ -10,7 +10,7 @@ def opening(qtbot, inspecting):
 
     def open_tab(controller, title):
         tabs = inspecting(controller).tabs
-        index = [tabs.tabText(i) for i in range(tabs.count())].index(title)
+        index = [tabs.isTabVisible(i) and tabs.tabText(i) for i in range(tabs.count())].index(title)
         qtbot.mouseClick(tabs.tabBar(), Qt.MouseButton.LeftButton, pos=tabs.tabBar().tabRect(index).center())
         assert tabs.currentIndex() == index
         return wait(qtbot, tabs.currentWidget())
