@@ -4,6 +4,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+from PIL import Image
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QImage
 
@@ -12,6 +14,9 @@ from app.kit.theme import theme
 from app.launch import make_application, open_window
 from app.pages.gallery import RESULTS
 from app.replay.clock import Clock
+from app.replay.picture import Picture
+from app.replay.scene import Shot
+from app.replay.task_views import view_of
 from app.replay.video import VideoFormat, save_video
 from app.shell.window import Window
 from benchmarks.desk import scratch, screen, wait, wait_until
@@ -19,9 +24,13 @@ from evolution.studies.design.design import Design
 from evolution.studies.evaluation import load_controllers
 from evolution.studies.study import Study
 from sim.cases import Case
+from sim.terrain.pieces import OBSTACLES, OUTLINES
 
 SIZE = 1366, 768
+DARK_PAGE = "watch"
+TILE, TILES_ACROSS = QSize(400, 250), 3
 POSE = 0.5  # of the way through a replay
+POSED_AT = 0.72  # m: where the walker meets each obstacle
 ACTS = {"wall-ace": Case.of(wall_height=0.07), "lander-ace-faults": Case.of(3, thruster_left=0.35)}
 ACT_FRAMES = 110
 # One palette, and only what changes, keep it small.
@@ -40,13 +49,36 @@ def settle(root: QObject) -> None:
 
 def photograph(window: Window, page: str, folder: Path) -> None:
     window.show_page(page)
-    for dark in (True, False):
+    for dark in (True, False) if page == DARK_PAGE else (False,):
         theme.apply(dark)
         settle(window)
         for clock in window.pages[page].findChildren(Clock):
             clock.pause()
             clock.seek(round(POSE * clock.last))
-        window.grab().save(str(folder / f"{page}-{'dark' if dark else 'light'}.png"))
+        save(as_array(window.grab().toImage()), folder / f"{page}-{'dark' if dark else 'light'}.png")
+
+
+def as_array(image: QImage) -> np.ndarray:
+    image = image.convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3]
+
+
+def save(pixels: np.ndarray, path: Path) -> None:
+    """A palette keeps it small."""
+    Image.fromarray(pixels).quantize(256, Image.Quantize.MAXCOVERAGE, 3, dither=Image.Dither.NONE).save(
+        path, optimize=True
+    )
+
+
+def show_obstacles(path: Path) -> None:
+    walker, tiles = load_controllers("wall-ace")[0], []
+    for obstacle in OUTLINES:
+        case = Case.of(obstacle=OBSTACLES.index(obstacle), wall_height=0.07)
+        replay = walker.task.replay(walker.network, walker.genome, case)
+        step = int(np.abs(replay.frames["bodies"]["position"][:, 0, 0] - POSED_AT).argmin())
+        shot = Shot(obstacle, walker.task, replay, None, theme.series(0))
+        tiles.append(as_array(Picture(view_of(walker.task).scene(), (shot,), results=False).image(TILE, step)))
+    save(np.vstack([np.hstack(tiles[i : i + TILES_ACROSS]) for i in range(0, len(tiles), TILES_ACROSS)]), path)
 
 
 def film(window: Window) -> Iterator[QImage]:
@@ -72,6 +104,8 @@ def main() -> None:
         settle(window)
         window.gallery.stage.preview.inspection.set_case(ACTS["wall-ace"])
         photograph(window, "gallery", folder)
+        photograph(window, "build", folder)
+        show_obstacles(folder / "obstacles.png")
         window.show_controller(load_controllers("wall-ace")[0], ACTS["wall-ace"])
         photograph(window, "inspect", folder)
         window.design.show_design(Design.load("wall-sweep-small"))

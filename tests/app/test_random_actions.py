@@ -2,9 +2,11 @@
 
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
@@ -27,6 +29,7 @@ from PySide6.QtWidgets import (
 from app.kit.docks import Dock
 from app.replay.stage import Stage
 from evolution.studies.study import Study
+from sim.controllers.controller import Controller
 
 ACTIONS, SEED = int(os.environ.get("EVOYARD_ACTIONS", 60)), int(os.environ.get("EVOYARD_SEED", 1))
 CLICKED = QAbstractSlider, QAbstractItemView, QGraphicsView, QTabBar, QSplitterHandle, Stage
@@ -36,14 +39,27 @@ LEAVE_THE_WINDOW = "quit", "folder", "full", "shortcut"
 
 
 class Monkey:
-    def __init__(self, launch, designs, folder, seed):
-        self.random, self.launch, self.designs, self.folder = Random(seed), launch, designs, folder
+    def __init__(self, launch, designs, folder):
+        self.random, self.launch, self.designs, self.folder = Random(SEED), launch, designs, folder
         self.window = launch()
 
     def act(self):
         acts = {self.poke: 65, self.turn_page: 12, self.command: 12, self.start: 5, self.open: 5}
         acts |= {self.float: 2, self.reopen: 1}
         self.random.choices(list(acts), list(acts.values()))[0]()
+
+    def meet(self, design):
+        """Put a design in the form with every field in view, and one of its robots in Inspect."""
+        task, network = design.treatments[0].task, design.treatments[0].network
+        genome = np.full(network.genes(len(task.sensors), len(task.actuators)), 0.05, np.float32)
+        self.window.show_controller(Controller("Twitcher", task, network, genome))
+        self.window.design.show_design(design)
+        for card in list(self.window.design.form.folds):
+            self.window.design.form.folds[card].click()
+
+    def visit(self, page):
+        self.window.show_page(page)
+        self.poke()
 
     def turn_page(self):
         self.random.choice(list(self.window.rail.values())).click()
@@ -127,11 +143,8 @@ class Monkey:
             dialog.reject()
 
 
-@pytest.mark.parametrize("first_page", ["watch", "build"])
 @pytest.mark.timeout(300 + 2 * ACTIONS)
-def test_random_actions_raise_nothing_leave_no_thread_and_harm_no_study(
-    launch, user, tiny, tmp_path, qtbot, first_page
-):
+def test_random_actions_raise_nothing_leave_no_thread_and_harm_no_study(launch, user, tiny, tmp_path, qtbot):
     lander = {"task": {"kind": "lander"}, "validation": {"every": 20}}
     designs = [tiny(), tiny(5000, 2, ("A", "B")), tiny(60, **lander, algorithm={"kind": "neat", "population": 8})]
     robot = {"kind": "robot", "model": "biped", "steps": 40, "obstacle": "trench", "goal": "target"}
@@ -139,13 +152,13 @@ def test_random_actions_raise_nothing_leave_no_thread_and_harm_no_study(
     designs[1].save(tmp_path / "design.toml")
     shutil.copy(Path(__file__).parents[1] / "data" / "walker.json", tmp_path)
     shutil.copy(Path(__file__).parents[1] / "data" / "every-shape.xml", tmp_path)
-    monkey = Monkey(launch, designs, tmp_path, f"{SEED} {first_page}")
+    monkey = Monkey(launch, designs, tmp_path)
     user.timer.timeout.disconnect()
     user.timer.timeout.connect(monkey.answer)
     monkey.start()
-    monkey.window.show_page(first_page)
-    for _ in range(ACTIONS):
-        monkey.act()
+    visits = [partial(monkey.visit, page) for page in ("build", "design", "inspect") for _ in range(ACTIONS // 6)]
+    for act in (*[monkey.act] * ACTIONS, partial(monkey.meet, designs[-1]), *visits):
+        act()
         qtbot.wait(monkey.random.choice((1, 1, 10, 60)))
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     monkey.window.shutdown()
