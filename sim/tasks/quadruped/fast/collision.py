@@ -109,7 +109,7 @@ def _slopes(box: Box, direction: Vec2) -> Vec3:
 @kernel
 def _overlap(box: Box, offset: Vec2, block_span: Lanes, axis: Vec2) -> tuple[Lanes, Vec2]:
     """How far box and block overlap along an axis, and that axis pointing away from the block."""
-    spans, apart = abs(_slopes(box, axis)), dot(offset, axis)
+    spans, apart = abs(_slopes(box, axis)), offset.x * axis.x + offset.y * axis.y
     return spans.x + spans.y + spans.z + block_span - abs(apart), axis * copysign(1.0, apart)
 
 
