@@ -15,6 +15,7 @@ from evolution.studies.export import write_csv
 
 Table = tuple[Sequence[str], Iterable[Sequence[Any]]]  # a header and rows
 POINTS_PER_INCH = 72
+MARGIN = 6  # px
 
 
 def figure_parts(panel: QWidget) -> list[Any]:
@@ -28,6 +29,7 @@ def vector_figure(panel: QWidget, suffix: str) -> bytes:
     whole, buffer, dots = QRect(), QBuffer(), panel.logicalDpiX()
     for place in places.values():
         whole |= place
+    whole.adjust(-MARGIN, -MARGIN, MARGIN, MARGIN)
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     page: QPdfWriter | QSvgGenerator
     if suffix == ".pdf":

@@ -16,6 +16,7 @@ from app.kit.theme import theme
 from app.replay.clock import Clock
 
 LINE = 1.5  # px
+MARKER = 10  # the z value of whatever marks the present moment
 SMALLEST_TYPE = 8  # px
 
 
@@ -71,7 +72,7 @@ class SmallPlot(Plot):
     def draw_figure(self, painter: QPainter) -> None:
         """With nothing cached as pixels, and no playhead."""
         items = {item: item.cacheMode() for item in self.plotItem.items}
-        markers = [item for item in items if isinstance(item, pg.InfiniteLine) and item.isVisible()]
+        markers = [item for item in items if item.zValue() == MARKER and item.isVisible()]
         for exporting in (True, False):
             for item, mode in items.items():
                 item.setCacheMode(QGraphicsItem.CacheMode.NoCache if exporting else mode)
@@ -129,7 +130,7 @@ class TimePlot(SmallPlot):
         self._length = 0.0
         self.setMouseEnabled(True, False)
         self.playhead = pg.InfiniteLine()
-        self.playhead.setZValue(10)
+        self.playhead.setZValue(MARKER)
         self.clicked.connect(self._seek)
 
     def begin(self, frames: int, time_step: float) -> np.ndarray:

@@ -11,7 +11,7 @@ from app.kit.widgets import column, row
 from app.replay.figures import Table
 from app.replay.inspection import Episode, Inspection
 from app.replay.panel import ComputingPanel
-from app.replay.plots import Key, SmallPlot, TimePlot
+from app.replay.plots import MARKER, Key, SmallPlot, TimePlot
 from app.replay.world.arena import look
 from evolution.analysis.gait import GROUND, OBSTACLE, Gait
 from sim.results import Replay
@@ -40,6 +40,7 @@ class GaitPanel(ComputingPanel):
         self.map = SmallPlot("Contact points from above", "Forward (m)", "Left (m)")
         self.map.setAspectLocked(True)
         self.touches = pg.ScatterPlotItem(size=9)
+        self.touches.setZValue(MARKER)
         self.key = Key()
         self._page = np.inf  # m: the length of the map
         plots = row((self.diagram, 3), (self.map, 2), gap=0)

@@ -12,7 +12,7 @@ from app.kit.theme import theme
 from app.kit.widgets import column, row
 from app.replay.inspection import Episode, Inspection
 from app.replay.panel import ComputingPanel
-from app.replay.plots import Key, SmallPlot
+from app.replay.plots import MARKER, Key, SmallPlot
 from evolution.analysis.colours import outcome_colours
 from evolution.analysis.scoring import paired_starts
 from evolution.papers.lander.flights import Behaviour, behaviour
@@ -42,6 +42,7 @@ class FlightsPanel(ComputingPanel):
         for chart in self.charts:
             chart.hideAxis("bottom")
         self.craft = pg.ScatterPlotItem(size=6, pen=None)
+        self.craft.setZValue(MARKER)
         self.outcomes, self.key = Key(), Key()
         plots = row((self.paths, 6), *((chart, 4) for chart in self.charts), gap=0)
         below = row((self.outcomes, 6), (self.key, 4), (self.working, 4))

@@ -36,6 +36,8 @@ class Figure:
 def figure_of(model: Any, trunk: int) -> Figure:
     """Along a limb, painted and plain parts alternate, so that each joint shows."""
     geoms = np.flatnonzero(model.geom_type != PLANE)
+    if not model.body_weldid[model.geom_bodyid[geoms]].any():
+        return _masses(model, trunk)
     shown = geoms[(model.geom_group[geoms] < SHOWN_GROUPS) & (model.geom_rgba[geoms, 3] > 0)]
     geoms = shown if model.body_weldid[model.geom_bodyid[shown]].any() else geoms
     bulk = model.geom_aabb[geoms, 3:].prod(axis=1)
@@ -58,6 +60,15 @@ def figure_of(model: Any, trunk: int) -> Figure:
     for size in ("reach", "bevel"):  # or equal capsules would flicker where they meet
         solids[size].T[..., finishes == PLAIN] *= 1 - 0.02 * (kinds[finishes == PLAIN] == CAPSULE)
     return Figure(solids, bodies, finishes, tuple(meshes))
+
+
+def _masses(model: Any, trunk: int) -> Figure:
+    """A robot that has no geoms is drawn as the boxes that would have its bodies' inertias."""
+    bodies = np.arange(trunk, model.nbody)
+    inertia, mass = model.body_inertia[bodies], model.body_mass[bodies, None].clip(1e-9)
+    sizes = np.sqrt(6 * (inertia.sum(axis=1, keepdims=True) - 2 * inertia).clip(1e-12) / mass)
+    solids = boxes(model.body_ipos[bodies], sizes, 0, 1e-4, model.body_iquat[bodies])
+    return Figure(solids, bodies, np.where(bodies == trunk, PAINTED, PLAIN), ())
 
 
 def _triangles(model: Any, geom: int) -> NDArray[np.float64]:

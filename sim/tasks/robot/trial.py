@@ -70,6 +70,10 @@ def _verdict(task: RobotTask, data: Any, upright: NDArray[np.float64]) -> tuple[
     height, (_, bodies) = float(data.xpos[anatomy.trunk, 2]), ground_contacts(model, data)
     if data.xmat[anatomy.trunk, 6:] @ upright < TOPPLED:
         return False, "Falls over when left alone"
-    if anatomy.trunk in bodies.tolist() or height < SAGGED * anatomy.height:
+    if height < -anatomy.length - 0.1:
+        return False, "Falls through the floor: it has no shapes that can touch it"
+    if height < SAGGED * anatomy.height:
         return False, "Sinks under its own weight"
+    if anatomy.trunk in bodies.tolist():
+        return False, "Lies with its trunk on the floor"
     return True, f"Stands, with its trunk {height:.2f} m up"

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from app.kit.plotting import pen
 from app.kit.theme import theme
 from app.kit.widgets import column, row
-from app.replay.plots import Key, SmallPlot
+from app.replay.plots import MARKER, Key, SmallPlot
 from evolution.analysis.colours import outcome_colours
 from evolution.analysis.content import with_unit
 from evolution.analysis.robustness import Curve
@@ -80,6 +80,7 @@ class RobustnessPlot(QWidget):
         for plot, marker in zip(self.plots, self.markers, strict=True):
             plot.getAxis("bottom").setTicks(ticks)
             plot.setXRange(x[0] - spacing / 2, x[-1] + spacing / 2, padding=0)
+            marker.setZValue(MARKER)
             marker.setPen(pen(theme.colours.text))
             plot.addItem(marker, ignoreBounds=True)
 
