@@ -99,17 +99,40 @@ def damp(world: Any) -> None:
 
 
 @routine
-def respond(world: Any, torques: Any, accelerations: Any) -> None:
-    """What these torques, by link, would add to the joints' accelerations. `spare` gets what they add to the links'."""
+def pass_inward(world: Any, torques: Any, remaining: Any) -> Any:
+    """Give each joint's share of these further torques, once its children have taken theirs. Return the base's."""
     mechanism, links, spare = world.mechanism, world.links, world.spare
-    for i in range(mechanism.link_count):
-        spare[i] = links[i].velocity * 0.0
+    nothing = links[0].velocity * 0.0
+    force = nothing
     for i in range(mechanism.link_count - 1, 0, -1):
-        torque = torques[i] - dot(spare[i], links[i].axis)
-        accelerations[i] = torque * links[i].inverse
-        spare[mechanism.parts[i].parent] += spare[i] + links[i].pull * torque
-    spare[0] = solved(links[0].handed_inertia, -spare[0]) if mechanism.floating else links[0].velocity
+        part = mechanism.parts[i]
+        child = part.branch
+        while child:
+            force += spare[child]
+            child = mechanism.parts[child].sibling
+        remaining[i] = torques[i] - dot(force, links[i].axis)
+        force += links[i].pull * remaining[i]
+        if part.parent != i - 1 or i == 1:
+            spare[i], force = force, nothing
+    for limb in range(mechanism.limb_count):
+        force += spare[mechanism.limbs[limb]]
+    return force
+
+
+@kernel
+def base_response(world: Any, force: Any) -> Any:
+    return solved(world.links[0].handed_inertia, -force) if world.mechanism.floating else force * 0.0
+
+
+@kernel
+def pass_outward(world: Any, remaining: Any, base_change: Any) -> None:
+    """Add the accelerations that follow from `pass_inward`."""
+    mechanism, links, spare = world.mechanism, world.links, world.spare
+    spare[0] = base_change
+    links[0].change += base_change
     for i in range(1, mechanism.link_count):
-        above = spare[mechanism.parts[i].parent]
-        accelerations[i] -= dot(links[i].pull, above)
-        spare[i] = above + links[i].axis * accelerations[i]
+        part, link = mechanism.parts[i], links[i]
+        acceleration = remaining[i] * link.inverse - dot(link.pull, spare[part.parent])
+        spare[i] = spare[part.parent] + link.axis * acceleration
+        link.change += spare[i]
+        world.qacc[part.speed] += acceleration

@@ -103,7 +103,7 @@ class SelfRow(Edge):
     firmness: Lanes
     force: Lanes
     levers: PerLink
-    response: PerLink  # the joints' accelerations under a unit force
+    remaining: PerLink  # what `pass_inward` makes of those
 
 
 class Slab(Record):
@@ -150,18 +150,19 @@ class World(Observed):
     row_count: int
     row_counts: Lanes
     levers: PerLink
-    response: PerLink
     self_rows: Annotated[Row[SelfRow], MAX_SELF_ROWS]
     factor: Annotated[Row[Lanes], MAX_SELF_ROWS * (MAX_SELF_ROWS + 1) // 2]
 
 
 class PlanarWorld(World):
     spare: Annotated[Row[Vec3], MAX_LINKS]
+    base_forces: Annotated[Row[Vec3], MAX_SELF_ROWS]
     links: Annotated[Row[PlanarLink], MAX_LINKS]
     contacts: Annotated[Row[PlanarContact], MAX_CONTACTS]
 
 
 class SpatialWorld(World):
     spare: Annotated[Row[Vec6], MAX_LINKS]
+    base_forces: Annotated[Row[Vec6], MAX_SELF_ROWS]
     links: Annotated[Row[SpatialLink], MAX_LINKS]
     contacts: Annotated[Row[SpatialContact], MAX_CONTACTS]

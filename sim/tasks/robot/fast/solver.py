@@ -7,7 +7,14 @@ go, and each that is violated is taken up, until none is. A lane that has settle
 from typing import Any
 
 from sim.lanes import Lanes, Mask, any_lane, dot, kernel, routine, splat, where
-from sim.tasks.robot.fast.articulation import accelerate_base, accelerate_link, gather_limb, respond
+from sim.tasks.robot.fast.articulation import (
+    accelerate_base,
+    accelerate_link,
+    base_response,
+    gather_limb,
+    pass_inward,
+    pass_outward,
+)
 from sim.tasks.robot.fast.geometry import note_base
 
 BOLD_PASSES = 6  # after these, which may go in a circle, a pass changes only one constraint (Murty's rule)
@@ -67,20 +74,19 @@ def _revised(weight: Lanes, firmness: Lanes, lack: Lanes, careful: Mask, changed
 @routine
 def _add_self_contacts(world: Any, careful: Mask, changed: Mask) -> Mask:
     """A contact between two links closes a loop, so its force is found apart, from how the tree responds to it."""
-    mechanism, rows, links = world.mechanism, world.self_rows, world.mechanism.link_count
+    rows, links = world.self_rows, world.mechanism.link_count
     for r in range(world.row_count):
-        respond(world, rows[r].levers, rows[r].response)
+        world.base_forces[r] = pass_inward(world, rows[r].levers, rows[r].remaining)
     _find_self_forces(world)
     for i in range(1, links):
         total = splat(0.0)
         for r in range(world.row_count):
-            total += rows[r].levers[i] * rows[r].force
+            total += rows[r].remaining[i] * rows[r].force
         world.levers[i] = total
-    respond(world, world.levers, world.response)
-    world.links[0].change += world.spare[0]
-    for i in range(1, links):
-        world.links[i].change += world.spare[i]
-        world.qacc[mechanism.parts[i].speed] += world.response[i]
+    force = world.base_forces[0] * rows[0].force
+    for r in range(1, world.row_count):
+        force += world.base_forces[r] * rows[r].force
+    pass_outward(world, world.levers, base_response(world, force))
     for r in range(world.row_count):
         rows[r].weight, changed = _revised(rows[r].weight, rows[r].firmness, _lack(world, rows[r]), careful, changed)
     return changed
@@ -100,10 +106,13 @@ def _find_self_forces(world: Any) -> None:
     rows, factor = world.self_rows, world.factor
     for r in range(world.row_count):
         own, force = r * (r + 1) // 2, _lack(world, rows[r])
+        base_change = base_response(world, world.base_forces[r])
+        for i in range(1, world.mechanism.link_count):
+            world.levers[i] = rows[r].remaining[i] * world.links[i].inverse
         for c in range(r + 1):
-            other, entry = c * (c + 1) // 2, splat(0.0)
+            other, entry = c * (c + 1) // 2, -dot(base_change, world.base_forces[c])
             for i in range(1, world.mechanism.link_count):
-                entry += rows[r].levers[i] * rows[c].response[i]
+                entry += world.levers[i] * rows[c].remaining[i]
             for k in range(c):
                 entry -= factor[own + k] * factor[other + k] * factor[k * (k + 3) // 2]
             if c < r:
