@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-PLANE, SPHERE, CAPSULE, BOX = 0, 2, 3, 6  # MuJoCo's types of geom
+PLANE, SPHERE, CAPSULE, BOX, MESH = 0, 2, 3, 6, 7  # MuJoCo's types of geom
 FILTER_PARENT = 1 << 10  # a bit of disableflags
 
 

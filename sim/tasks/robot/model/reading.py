@@ -6,8 +6,11 @@ from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import quoteattr
 
+import numpy as np
+
 from sim.errors import UserError
 from sim.tasks.robot.model.compiling import BrokenModel, compile_model
+from sim.tasks.robot.model.contacts import MESH
 from sim.tasks.robot.model.source import (
     DROPPED,
     FOLDERS,
@@ -21,6 +24,7 @@ from sim.tasks.robot.model.source import (
     parse_xml,
 )
 
+INERTIA = ("body_mass", "body_inertia", "body_ipos")
 URDF_PARTS = ("link", "joint", "mujoco")  # the rest, such as <gazebo>, is for other programs
 
 
@@ -41,20 +45,38 @@ def _kept(root: Node, path: Path, name: str) -> Source:
         node.attrib.pop("texture", None)
     check_elements(root)
     files = _attach_files(root, path.parent)
-    lines, origins = zip(*_lines(root, 0), strict=True)
-    text = "\n".join(lines)
-    if (size := len(text) + sum(len(file.content) for file in files)) > MAX_KEPT:
+    source, model = _compiled(root, name, files)
+    if source.size > MAX_KEPT and _drop_meshes_for_show(root, model):
+        named = {node.get("file") for node in nodes(root)}
+        lighter, plain = _compiled(root, name, tuple(file for file in files if file.name in named))
+        if all(np.allclose(getattr(model, part), getattr(plain, part), atol=1e-12) for part in INERTIA):
+            source = lighter
+    if source.size > MAX_KEPT:
         raise UserError(
-            f"{path} and its meshes are {size:,} bytes when compressed, but a study keeps at most {MAX_KEPT:,}. "
-            "Remove the meshes that are only for show, or use simpler ones."
+            f"{path} and its meshes are {source.size:,} bytes when compressed, but a study keeps at most "
+            f"{MAX_KEPT:,}. Use simpler meshes."
         )
-    source = Source(of=name, text=text, files=files)
+    return source
+
+
+def _compiled(root: Node, name: str, files: tuple[Attachment, ...]) -> tuple[Source, Any]:
+    lines, origins = zip(*_lines(root, 0), strict=True)
+    source = Source.model_construct(of=name, text="\n".join(lines), files=files)
     try:
-        compile_model(source)
+        return source, compile_model(source)
     except BrokenModel as broken:
         place = origins[broken.line - 1].place if 0 < broken.line <= len(origins) else _place_of(broken.part, root)
         raise UserError(f"{place}: {broken.cause}") from None
-    return source
+
+
+def _drop_meshes_for_show(root: Node, model: Any) -> bool:
+    """Remove those that touch nothing, with their geoms, and return whether there were any."""
+    solid = (model.geom_contype | model.geom_conaffinity) > 0
+    shaped = {model.mesh(mesh).name for mesh in model.geom_dataid[solid & (model.geom_type == MESH)]}
+    shown = {model.mesh(mesh).name for mesh in range(model.nmesh)} - shaped
+    for node in list(nodes(root)):
+        node[:] = [child for child in node if child.get("name" if child.tag == "mesh" else "mesh") not in shown]
+    return bool(shown)
 
 
 def _place_of(name: str, root: Node) -> str:

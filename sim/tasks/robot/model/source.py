@@ -42,7 +42,7 @@ class Attachment(Settings):
 
     @classmethod
     def of(cls, name: str, content: bytes) -> "Attachment":
-        return cls.model_construct(name=name, content=b64encode(zlib.compress(content, 9)).decode())
+        return cls.model_construct(name=name, content=b64encode(zlib.compress(content)).decode())
 
     def unpacked(self) -> bytes:
         try:
@@ -61,9 +61,13 @@ class Source(Settings):
 
     @model_validator(mode="after")
     def _small_enough(self) -> Self:
-        if len(self.text) + sum(len(file.content) for file in self.files) > MAX_KEPT:
+        if self.size > MAX_KEPT:
             raise ValueError(f"the model and its meshes are over {MAX_KEPT:,} bytes when compressed.")
         return self
+
+    @property
+    def size(self) -> int:
+        return len(self.text) + sum(len(file.content) for file in self.files)
 
     def check(self) -> None:
         """Refuse text that would have MuJoCo reach outside it, as it may come from anyone's study."""

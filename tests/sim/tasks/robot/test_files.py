@@ -110,6 +110,21 @@ def test_included_files_and_meshes_are_kept(tmp_path):
         assert "mesh geoms" in again.notice
 
 
+def test_meshes_too_large_to_keep_are_left_out_only_if_that_changes_no_motion(tmp_path):
+    padding = "".join(f"# {number}\n" for number in np.random.default_rng(0).integers(2**62, size=180_000))
+    (tmp_path / "shell.obj").write_text(TETRAHEDRON + padding)
+    text = CRAWLER.replace("<option", '<asset><mesh file="shell.obj"/></asset><option')
+
+    def with_shell(settings):
+        return load(tmp_path, text.replace("<freejoint/>", f'<freejoint/><geom type="mesh" mesh="shell" {settings}/>'))
+
+    task = with_shell('contype="0" conaffinity="0" mass="0"')
+    assert (task.engine, task.source.files) == ("fast", ())
+    for settings in ('contype="0" conaffinity="0"', 'mass="0"'):
+        with pytest.raises(UserError, match="a study keeps at most 1,500,000"):
+            with_shell(settings)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

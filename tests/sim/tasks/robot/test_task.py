@@ -113,3 +113,13 @@ def test_another_model_keeps_only_what_was_changed_of_a_body():
     for settings, message in ({"model": "ant", "body": {}}, "for a built robot"), ({"model": "hoper"}, '"hopper"'):
         with pytest.raises(UserError, match=message):
             parse(RobotTask, settings)
+
+
+def test_a_resumed_run_is_the_same_as_one_that_never_stopped(tmp_path):
+    def history(name, generations):
+        treatment = api.Treatment(task=RobotTask(model="hopper", steps=100), generations=generations, horizon=12)
+        study = api.run(api.Design(treatments=(treatment,)), tmp_path / name, workers=1)
+        api.resume(study, generations=12, workers=2)
+        return api.generations_table(study, ["mean_fitness"])["mean_fitness"].tolist()
+
+    assert history("whole.study", 12) == history("cut.study", 5)
