@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from sim.conditions import MAX_CONDITIONS, Condition
 from sim.controllers.controller import Controller
 from sim.controllers.neat_export import is_neat_export, read_neat_export
 from sim.errors import UserError
@@ -32,6 +33,7 @@ class ControllerFile(Settings):
     weights: tuple[Annotated[float, Field(ge=-LARGEST_WEIGHT, le=LARGEST_WEIGHT)], ...] | None = None
     graph: Graph | None = None
     test: dict[str, Any] = {}  # the task's settings that were otherwise in its study's test
+    conditions: tuple[Condition, ...] = Field((), max_length=MAX_CONDITIONS)
 
     @model_validator(mode="before")
     @classmethod
@@ -73,6 +75,8 @@ def controller_to_json(controller: Controller) -> str:
     if controller.test and controller.test != controller.task:
         own = parts["task"]
         parts["test"] = {name: value for name, value in controller.test.model_dump().items() if value != own.get(name)}
+    if controller.conditions:
+        parts["conditions"] = [each.model_dump() for each in controller.conditions]  # type: ignore[assignment]
     content = {"format": FORMAT, "version": VERSION, "name": controller.name, **parts, **genes}
     return "{\n" + ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in content.items()) + "\n}\n"
 
@@ -96,7 +100,7 @@ def controller_from_json(text: str, where: str = "", task: Task | None = None) -
     if test and (test.label, test.sensors, test.actuators) != (task.label, task.sensors, task.actuators):
         raise UserError(f"{where}: its test has other sensors or motors than its task.")
     genome = file.graph or np.array(file.weights or (), np.float32)
-    return Controller(file.name, file.task, file.network, genome, test)
+    return Controller(file.name, file.task, file.network, genome, test, file.conditions)
 
 
 def read_controllers(path: Path, task: Task | None = None) -> list[Controller]:
