@@ -11,7 +11,7 @@ from pydantic import ModelWrapValidatorHandler, model_validator
 from sim.cases import Case, Change, Knob
 from sim.errors import UserError
 from sim.settings import EVOYARD, Settings, setting
-from sim.task import Task
+from sim.task import VALIDATION_SEEDS, Task
 
 MAX_CONDITIONS = 32
 
@@ -107,6 +107,12 @@ def under(conditions: Sequence[Condition], cases: Sequence[Case], task: Task, rn
     return [
         Case.model_construct(seed=case.seed, changes=(*own.values(),)) for case, own in zip(cases, changes, strict=True)
     ]
+
+
+def validation_cases(task: Task, conditions: Sequence[Condition]) -> list[Case]:
+    """The same in every run."""
+    cases = task.validation_cases()
+    return under(conditions, cases, task, np.random.default_rng(VALIDATION_SEEDS)) if conditions else cases
 
 
 def evenly_spread(rng: np.random.Generator, count: int) -> np.ndarray:

@@ -17,6 +17,7 @@ from evolution.studies.design.setting_paths import describe
 from evolution.studies.store.database import is_study
 from evolution.studies.study import Study
 from sim.cases import Case, Change
+from sim.conditions import Condition, validation_cases
 from sim.controllers.controller import Controller
 from sim.controllers.files import read_controllers
 from sim.errors import UserError
@@ -79,12 +80,12 @@ class Trial:
     def task_of(self, controller: Controller) -> Task:
         return controller.test if self.cases == "test" and controller.test else controller.task
 
-    def plan(self, task: Task) -> tuple[Task, list[Case]]:
+    def plan(self, task: Task, conditions: Sequence[Condition] = ()) -> tuple[Task, list[Case]]:
         require_plugins(task)
         task, cases = self._starts(task)
         task = self._configured(task)
         if self.cases:
-            cases = task.test_cases() if self.cases == "test" else task.validation_cases()
+            cases = task.test_cases() if self.cases == "test" else validation_cases(task, conditions)
         cases = self._jittered(cases) if self.jitter else cases
         knobs = [parse(Change, {"knob": knob, "value": value}, knob) for knob, value in self.knobs.items()]
         if knobs or self.perturbation:
@@ -151,13 +152,17 @@ def describe_case(case: Case) -> str:
     return " ".join([f"seed={case.seed}"] * (case.seed is not None) + changes + more) or "default"
 
 
+def _world(controller: Controller) -> tuple[Task, tuple[Condition, ...]]:
+    return controller.task, controller.conditions
+
+
 class Evaluation:
     """Making one checks everything. Its rows come by controller and then by case, as they are scored."""
 
     def __init__(self, controllers: Sequence[Controller], trial: Trial) -> None:
         self.controllers = controllers = [replace(each, task=trial.task_of(each)) for each in controllers]
         self._trial = trial
-        self._plans = {task: trial.plan(task) for task in dict.fromkeys(each.task for each in controllers)}
+        self._plans = {world: trial.plan(*world) for world in dict.fromkeys(map(_world, controllers))}
         self.tasks = [task for task, _ in self._plans.values()]
         for task in self.tasks:
             task.require_engine()
@@ -166,14 +171,14 @@ class Evaluation:
         names = (name for task in self.tasks for name in self._columns(task, Scores.pending(0, task.extras)))
         self._results = list(dict.fromkeys(names))
         self.header = ["controller", "case", *self._results, "seed", *self._knobs]
-        self.case_counts = [len(self._plans[each.task][1]) for each in controllers]
+        self.case_counts = [len(self._plans[_world(each)][1]) for each in controllers]
         self.episodes = sum(self.case_counts)
 
     def notes(self) -> list[str]:
         """The tasks' notices, and where a controller's own world makes its episodes other than the stock ones."""
         notes = [task.notice for task in self.tasks if task.notice]
         trial = self._trial
-        for own, (task, _) in self._plans.items():
+        for (own, _), (task, _) in self._plans.items():
             if own.stock() and not (trial.cases or trial.along or (trial.perturbation and trial.seeds is None)):
                 fields = type(task).model_fields
                 kept = {k: v for k, v in own if k in task.knobs and dict(task)[k] == v != fields[k].default}
@@ -189,7 +194,7 @@ class Evaluation:
         with Workers(cores, report) as workers, blaming_plugins():
             for task in self.tasks:
                 task.prepare(workers)
-            for (own, network), alike in groupby(self.controllers, lambda each: (each.task, each.network)):
+            for (own, network), alike in groupby(self.controllers, lambda each: (_world(each), each.network)):
                 (task, cases), group = self._plans[own], list(alike)
                 for first in range(0, len(group), step := max(1, BATCH // len(cases))):
                     batch = group[first : first + step]

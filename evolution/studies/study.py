@@ -165,11 +165,12 @@ class Study:
         info, row = read(self.path, lambda db: (self._run(db, run), db.execute(query, values).fetchone()))
         if row is None:
             return None
-        task, network = self.task(info.treatment), self.treatment(info.treatment).network
+        treatment = self.treatment(info.treatment)
+        task, network = treatment.task, treatment.network
         with reporting_damage(self.path):
             genome = decode_genome(row[1], task, network)
         name = info.name if generation is None else f"{info.name}, generation {row[0]}"
-        return Controller(name, task, network, genome, self.test_task(info.treatment))
+        return Controller(name, task, network, genome, self.test_task(info.treatment), treatment.conditions)
 
     def champions(self) -> list[Controller]:
         """The champion of each run that has one."""

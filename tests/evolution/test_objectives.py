@@ -96,3 +96,11 @@ def test_it_never_pays_to_diverge_or_to_divide_by_zero():
 def test_a_mistake_is_named(table, words):
     with pytest.raises(UserError, match=words):
         parse(Treatment, table)
+
+
+def test_an_exported_champion_meets_the_validation_cases_that_chose_it(tmp_path):
+    study = tiny.finished(tmp_path / "faults.study", tiny.design(tiny.treatment(task=WALK, conditions=FAULTS)))
+    api.save_controller(study.champions()[0], tmp_path / "champion.json")
+    table = api.evaluate(tmp_path / "champion.json", cases="validation", workers=1)
+    assert table["fitness"].mean() == pytest.approx(api.runs_table(study)["champion_fitness"].item(), abs=1e-9)
+    assert table["friction"].max() <= 1

@@ -48,7 +48,16 @@ def shrunk(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize(
     "name",
-    ["commands.md", "clusters.md", "tutorial.md", "reproduction.md", "gymnasium.md", "plugins.md", "questions.md"],
+    [
+        "commands.md",
+        "clusters.md",
+        "tutorial.md",
+        "reproduction.md",
+        "gymnasium.md",
+        "plugins.md",
+        "questions.md",
+        "builder.md",
+    ],
 )
 def test_commands_run(evoyard, unload, name):
     for file, text in re.findall(r"Save this as `([\w.]+)`:\n\n```\w+\n(.*?)```", page(name), re.DOTALL):
