@@ -37,6 +37,12 @@ METRICS = {
         "Task's own fitness", FITNESS, "Its mean over this generation's episodes, where the objective is another."
     ),
     "diversity": MetricInfo("Diversity", help="The mean Euclidean distance between two genomes."),
+    "behavioural_diversity": MetricInfo(
+        "Behavioural diversity", help="The mean distance between two individuals' measures, as a share of their ranges."
+    ),
+    "coverage": MetricInfo("Coverage", help="The share of the map's cells that hold an elite."),
+    "qd_score": MetricInfo("QD-score", help="The sum of every elite's lead over the map's floor."),
+    "front_size": MetricInfo("Front size", "individuals", "How many of the population no other member dominates."),
     "locus_variance": MetricInfo("Locus variance", help="The mean variance of a gene: the wall paper's Equation 3."),
     "tiebreaks": MetricInfo("Tiebreaks", "individuals", "How many took part in lexicase selection's tiebreaks."),
     "selection_depth": MetricInfo("Selection depth", "cases", "How many cases a lexicase event used, on average."),
@@ -59,6 +65,10 @@ METRICS = {
     "episodes": MetricInfo("Episodes", help="Training and validation episodes so far."),
     "steps": MetricInfo("Steps", help="The steps of those episodes."),
 }
+
+
+# A plug-in's metric may not take these. It may take the rest, in a run that does not record them.
+RESERVED = METRICS.keys() - {"behavioural_diversity", "coverage", "qd_score", "front_size"}
 
 
 def mean_measures(objective: Objective, batches: Sequence[Scores]) -> Metrics:

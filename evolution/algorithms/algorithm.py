@@ -6,12 +6,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from evolution.algorithms.moment import Moment
+from evolution.algorithms.grid import Grid
+from evolution.algorithms.moment import Indices, Moment
 from evolution.algorithms.state import State
 from sim.networks.shapes import Genome, Genomes, Layered, Network, Weights
 from sim.pluggable import Pluggable
 from sim.results import Scores
 from sim.settings import EVOYARD, Part, Source, setting
+from sim.task import Task
 
 MAX_POPULATION = 5_000
 
@@ -32,8 +34,8 @@ class Shape:
         return self.network.genes(self.inputs, self.outputs) if isinstance(self.network, Layered) else 0
 
 
-def population_setting(default: int, source: Source, least: int = 2) -> int:
-    return setting(default, ge=least, le=MAX_POPULATION, source=source, help="The individuals in each generation.")
+def population_setting(default: int, source: Source, least: int = 2, most: int = MAX_POPULATION) -> int:
+    return setting(default, ge=least, le=most, source=source, help="The individuals in each generation.")
 
 
 class Algorithm(Pluggable, Part):
@@ -41,6 +43,8 @@ class Algorithm(Pluggable, Part):
 
     evolves: ClassVar[type[Network]] = Layered
     generational: ClassVar[bool] = False  # a step scores one batch, and leaves those genomes as the population
+    breeds: ClassVar[bool] = False  # individuals have parents, which each step leaves in `state.descent`
+    keeps_scores: ClassVar[bool] = False  # from one generation to the next, so its cases must never change
     normalises: ClassVar[bool] = False  # whether its sensors are normalised, unless the encoding says otherwise
     state_type: ClassVar[type[State]] = State
     unshared = ("crossover", "elites", "learning_rate", "mutation_rate")
@@ -59,6 +63,10 @@ class Algorithm(Pluggable, Part):
 
     def check(self, genes: int) -> None:
         """Raise ValueError if this cannot evolve genomes of that length."""
+
+    def grid(self, task: Task) -> Grid | None:
+        """The map that it keeps, if any. Raises ValueError if that does not fit the task."""
+        return None
 
     def begin(self, founders: Genomes, shape: Shape, now: Moment) -> State:
         return self.state_type(genomes=np.array(founders, np.float32))
@@ -88,7 +96,11 @@ class Algorithm(Pluggable, Part):
     def favourites(self, state: Any, now: Moment, count: int) -> list[Genome]:
         """The genomes most likely to do well on unseen cases, likeliest first."""
         genomes = self.genomes(state, now)
-        return [genomes[i] for i in np.argsort(-now.combine(state.fitness), kind="stable")[:count]]
+        return [genomes[i] for i in self.ranked(state, now)[:count]]
+
+    def ranked(self, state: Any, now: Moment) -> Indices:
+        """The population's members, best first."""
+        return np.argsort(-now.combine(state.fitness), kind="stable")
 
     def pack(self, state: Any) -> dict[str, Any]:
         """`state` as arrays and JSON values."""

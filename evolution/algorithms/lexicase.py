@@ -31,6 +31,11 @@ class Thinned(Selected):
         depth = int(np.count_nonzero(~np.isnan(self.floors))) / len(left)
         return {"tiebreaks": float(left[left > 1].sum()), "selection_depth": depth}
 
+    def deciding(self) -> Indices:
+        depths = np.count_nonzero(~np.isnan(self.floors), axis=1)
+        events = np.flatnonzero((depths > 0) & (self.tied.sum(axis=1) == 1))
+        return self.orders[events, depths[events] - 1]
+
 
 class Thinning(Pooled):
     """The kinds of lexicase selection differ only in how far below the best a score may be."""

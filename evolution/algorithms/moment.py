@@ -9,6 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from evolution.algorithms.grid import Grid
 from sim.cases import Case
 from sim.networks.shapes import Genomes
 
@@ -35,6 +36,7 @@ class Moment:
     combining: Combining = "mean"
     memories: dict[str, dict[str, Any]] = field(default_factory=dict)  # what plug-ins keep, by their place
     look_back: Callable[[], Scored] | None = None
+    grid: Grid | None = None  # of an algorithm that keeps a map
 
     @property
     def previous(self) -> Scored | None:

@@ -1,9 +1,11 @@
 """Which cases each generation meets. Every individual of a generation meets the same ones."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from math import cos, pi
+from typing import Annotated, ClassVar
 
 import numpy as np
+from pydantic import Field
 
 from evolution.algorithms.moment import Moment
 from sim.cases import Case
@@ -15,8 +17,20 @@ from sim.task import Task
 MAX_CASES = 1_000
 
 
+@dataclass(frozen=True)
+class Survey:
+    """Members drawn at random are tried on these cases. Who succeeds where goes in the schedule's memory."""
+
+    SOLVED: ClassVar[str] = "solved"  # (members, cases)
+
+    members: int
+    cases: list[Case]
+
+
 class Schedule(Pluggable, Part):
     """The cases that each generation is scored on."""
+
+    varies: ClassVar[bool] = False  # on purpose, so that one generation's cases cannot stand for the rest
 
     jitter: bool = setting(
         False,
@@ -29,6 +43,19 @@ class Schedule(Pluggable, Part):
     @classmethod
     def suits(cls, task: Task) -> bool:
         return True
+
+    @property
+    def adapts(self) -> bool:
+        """Whether its choice may depend on how the run has gone, and so cannot be made early, or made again."""
+        return bool(self.plugin)
+
+    def survey(self, task: Task, now: Moment) -> Survey | None:
+        """What it needs to know of the generation that has just been scored."""
+        return None
+
+    def survey_episodes(self, task: Task, population: int) -> float:
+        """In a generation, on average."""
+        return 0
 
     def size(self, task: Task) -> int:
         """How many cases `choose` gives, which must be the same in every generation: its `count`, or one."""
@@ -74,8 +101,8 @@ class Sample(Schedule):
             raise ValueError(f"count is {self.count}, but must be at most {known}, the number of cases to draw from.")
 
 
-class RandomCases(Sample, kind="random", title="Random"):
-    """Cases drawn at random: one for the wall paper's Random, several for its Lexicase, ten for a lander's trial."""
+class RandomCases(Sample, kind="random", title="Random (down-sampled)"):
+    """A few cases, drawn anew for each generation. With lexicase selection, this is down-sampled lexicase."""
 
     def choose(self, task: Task, now: Moment) -> list[Case]:
         return task.draw_cases(now.rng("cases"), self.count)
@@ -84,6 +111,8 @@ class RandomCases(Sample, kind="random", title="Random"):
 class Held(RandomCases, kind="held", title="Held"):
     """Cases drawn at random, then kept for many generations."""
 
+    varies = True
+
     hold: int = setting(50, ge=1, le=10**7, source=EVOYARD, unit="generations", help="How long each draw is kept.")
 
     def drawn_in(self, generation: int) -> int:
@@ -91,6 +120,20 @@ class Held(RandomCases, kind="held", title="Held"):
 
     def choose(self, task: Task, now: Moment) -> list[Case]:
         return super().choose(task, replace(now, generation=self.drawn_in(now.generation)))
+
+
+class Seeds(Schedule, kind="seeds", title="Given seeds"):
+    """The starts with these seeds, in every generation."""
+
+    seeds: tuple[Annotated[int, Field(ge=0, lt=2**32)], ...] = setting(
+        (0,), min_length=1, max_length=MAX_CASES, source=EVOYARD, help="One for each case, as in evaluate's --seeds."
+    )
+
+    def size(self, task: Task) -> int:
+        return len(self.seeds)
+
+    def choose(self, task: Task, now: Moment) -> list[Case]:
+        return [Case(seed=seed) for seed in self.seeds]
 
 
 class Graded(Schedule):
@@ -122,6 +165,8 @@ class Spread(Graded, Sample, kind="spread", title="Spread evenly"):
 
 class Window(Graded, Sample, kind="window", title="Sliding window"):
     """Cases drawn from a window that slides from the easiest cases to the hardest, and then stays there."""
+
+    varies = True
 
     width: int = setting(20, ge=1, le=MAX_CASES, source=EVOYARD, unit="cases", help="How many the window spans.")
     slide: float = setting(1.0, gt=0, le=1, source=EVOYARD, help="The share of the horizon that the slide takes.")
@@ -164,6 +209,8 @@ class EvenShares(Mixed, kind="even", title="Even shares of each goal"):
 class Flipping(Mixed, kind="flipping", title="Flipping between goals"):
     """All of a generation's cases are of one goal, and the goals take turns."""
 
+    varies = True
+
     hold: int = setting(1, ge=1, le=10**7, source=EVOYARD, unit="generations", help="How long each turn lasts.")
 
     def choose(self, task: Task, now: Moment) -> list[Case]:
@@ -194,12 +241,16 @@ class Direct(Curve, kind="direct", title="Direct"):
 class Ramp(Curve, kind="ramp", title="Ramp"):
     """Difficulty rises steadily, and is greatest from the horizon on."""
 
+    varies = True
+
     def difficulty(self, now: Moment) -> float:
         return now.progress
 
 
 class Oscillating(Curve, kind="oscillating", title="Oscillating"):
     """Difficulty swings from the easiest case to the hardest and back: the wall paper's Oscillating Max 100."""
+
+    varies = True
 
     period: int = setting(100, ge=2, le=10**7, source=PAPER, unit="generations", help="The length of one swing.")
 

@@ -8,7 +8,7 @@ import numpy as np
 from evolution.algorithms.moment import Fitness, Indices
 from sim.networks.shapes import Weights
 from sim.pluggable import Pluggable
-from sim.settings import PAPER, Part, setting
+from sim.settings import PAPER, Part, Source, setting
 
 MAX_POOL_MEMBERS = 2_000_000  # population x pool size
 
@@ -32,6 +32,10 @@ class Selected:
     def metrics(self) -> dict[str, float]:
         return {}
 
+    def deciding(self) -> Indices | None:
+        """The case that decided each event that one did, if cases play separate parts."""
+        return None
+
 
 class Selection(Pluggable, Part):
     """How parents are chosen."""
@@ -43,12 +47,15 @@ class Selection(Pluggable, Part):
         raise NotImplementedError
 
 
+def pool_setting(default: int, source: Source) -> int:
+    help = "How many compete to be each parent. 0 means everyone."
+    return setting(default, ge=0, le=5_000, source=source, label="Pool size", help=help)
+
+
 class Pooled(Selection):
     """Each parent wins a contest within a pool of its own."""
 
-    pool: int = setting(
-        5, ge=0, le=5_000, source=PAPER, label="Pool size", help="How many compete to be each parent. 0 means everyone."
-    )
+    pool: int = pool_setting(5, PAPER)
 
     def check(self, population: int) -> None:
         if self.pool > population:

@@ -30,6 +30,7 @@ class State:
 
     genomes: Any = array("population", "genes")  # the latest population
     fitness: Any = array("population", "any")  # its scores on the latest cases
+    descent: Any = unsaved()  # the `Descent` of the latest generation, if individuals have parents
 
     @classmethod
     def upgraded(cls, saved: dict[str, Any], version: int) -> dict[str, Any]:

@@ -18,6 +18,8 @@ from sim.errors import UserError
 from sim.pluggable import blaming_plugins, require_plugins
 from sim.workers import Workers
 
+MEANING = ("task", "objective", "conditions", "cases", "combine")  # the settings that say what a score means
+
 
 @dataclass(frozen=True)
 class Until:
@@ -116,10 +118,13 @@ def branch(old: Treatment, new: Treatment, checkpoint: bytes) -> bytes:
     if not new.algorithm.continues(old.algorithm):
         ranked = before.favourites(old.algorithm.population)
         run.found([ranked[i % len(ranked)] for i in range(new.algorithm.founders)])
-    elif any(
-        getattr(new, name) != getattr(old, name) for name in ("task", "objective", "conditions", "cases", "combine")
-    ):
+    elif any(getattr(new, name) != getattr(old, name) for name in MEANING):
         new.algorithm.forget_scores(run.state)
+    if run.recorder and before.recorder:
+        if run.state is before.state and len(before.recorder.lineage.rows):
+            run.recorder.lineage.restore(before.recorder.lineage.saved())
+        if all(getattr(new, name) == getattr(old, name) for name in (*MEANING, "has_fixed_cases")):
+            run.recorder.cases = before.recorder.cases
     run.totals.champion = None  # the branch chooses its own
     return run.save()
 

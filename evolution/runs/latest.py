@@ -44,14 +44,21 @@ class SelectionEvent:
     winner: int
 
 
+def latest_cases(run: Run) -> list[Case]:
+    """Empty if the schedule's plug-in is not loaded."""
+    return run.last_cases or ([] if isinstance(run.treatment.cases, Absent) else run.treatment.training_cases(run.now))
+
+
 def latest_population(treatment: Treatment, checkpoint: bytes) -> Population:
+    """Of a map, that is its best elites, as many as a generation has."""
     run = Run.load_scored(treatment, checkpoint)
-    now, fitness = run.now, run.state.fitness
+    now, fitness, cases, size = run.now, run.state.fitness, latest_cases(run), treatment.algorithm.population
+    if run.grid:
+        fitness = fitness[run.algorithm.ranked(run.state, now)[:size]]
     controllers = [
         Controller(f"{treatment.name}, generation {now.generation}, member {i}", run.task, treatment.network, genome)
-        for i, genome in enumerate(run.genomes(), 1)
+        for i, genome in enumerate(run.favourites(size) if run.grid else run.genomes(), 1)
     ]
-    cases = run.last_cases or ([] if isinstance(treatment.cases, Absent) else treatment.training_cases(now))
     if isinstance(run.state, GeneticState) and run.state.objectives is not None:
         formulas = tuple(formula.text for formula in run.objective.formulas)
         cases = [case for case in cases for _ in formulas]

@@ -1,6 +1,7 @@
 """One run, open in memory: it takes a generation at a time, and is saved as a checkpoint."""
 
-from collections.abc import Collection, Generator, Sequence
+from collections.abc import Generator, Sequence
+from copy import copy
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -9,23 +10,26 @@ import numpy as np
 
 from evolution.algorithms.diversity import Spread, mean_distances
 from evolution.algorithms.moment import Moment, Scored
+from evolution.algorithms.optimisers.maps.archive import ArchiveState
+from evolution.algorithms.schedules import Survey
 from evolution.algorithms.state import State
-from evolution.metrics import METRICS, Metrics, Snapshot, mean_measures
+from evolution.metrics import RESERVED, Metrics, Snapshot, mean_measures
 from evolution.runs import checkpoints
 from evolution.runs.champions import Champion
 from evolution.runs.driver import Asker, Request, drive
+from evolution.runs.floors import floor_below, probes
+from evolution.runs.history.lineage import copied
+from evolution.runs.history.recorder import Recorder
 from evolution.runs.journal import Journal
 from evolution.runs.normaliser import Normaliser
+from evolution.runs.plugin_checks import checked_metrics, settle_memories, settle_state
 from evolution.runs.treatment import Treatment
 from sim.cases import Case, PreparedCases
 from sim.errors import UserError
-from sim.networks.graph import Graph
-from sim.networks.shapes import Genome, Genomes, Layered
+from sim.networks.shapes import Genomes
 from sim.pluggable import Absent
 from sim.results import Scores
 from sim.workers import Prefetch, Workers
-
-RUNS_OWN = ("generation", "seconds", "episodes", "steps", "best_fitness", "mean_fitness", "diverged", "stage")
 
 
 @dataclass
@@ -47,17 +51,20 @@ class Run:
         self.treatment, self.totals, self.workers = treatment, totals, workers
         self.state = State()
         self.memories: dict[str, dict[str, Any]] = {}  # what plug-ins keep, by their place in the treatment
-        self.last_cases: list[Case] | None = None  # kept only if a plug-in chose them, as it cannot be asked again
+        self.last_cases: list[Case] | None = None  # kept only if the schedule adapts, as it cannot be asked again
         self.journal: Journal | None = None
         self.algorithm, self.task, self.shape = treatment.algorithm, treatment.task, treatment.shape
         self.horizon = treatment.horizon or treatment.total_generations
         self.code = treatment.code()
         self.normaliser = Normaliser(self.code, self.task) if treatment.encoding.normalises(self.algorithm) else None
+        self.grid = self.algorithm.grid(self.task)
+        self.recorder = Recorder(treatment, self.shape.genes) if treatment.history.recorded else None
         self.validation_cases = PreparedCases(treatment.validation_cases())
         self.objective = treatment.scoring()
         self.training_episodes = treatment.episodes_per_generation
         self.staged = {stage: self.task.at_stage(stage) for stage in range(1, self.task.stages + 1)}
         self._planned: dict[int, PreparedCases] = {}  # by generation
+        self._fixed: PreparedCases | None = None  # if every generation meets the same
 
     @classmethod
     def begin(cls, treatment: Treatment, seed: int, replicate: int, workers: Workers | None = None) -> Self:
@@ -80,8 +87,8 @@ class Run:
                 run.memories.setdefault(place, {})[name] = packed.pop(key)
             if cases := packed.pop("last cases", None):
                 run.last_cases = [Case.model_validate(case) for case in cases]
-            if run.normaliser:
-                run.normaliser.restore(packed)
+            for keeper in run.keepers:
+                keeper.restore(packed)
             version, kind = packed.pop("state version", 1), algorithm.state_type
             try:
                 packed = packed if version == kind.version else kind.upgraded(packed, version)
@@ -107,8 +114,8 @@ class Run:
             own |= {f"memory/{place}/{name}": value for name, value in memory.items()}
         if self.last_cases:
             own["last cases"] = [case.model_dump() for case in self.last_cases]
-        if self.normaliser:
-            own |= self.normaliser.saved()
+        for keeper in self.keepers:
+            own |= keeper.saved()
         return checkpoints.encode(self.algorithm.pack(self.state) | own)
 
     def found(self, founders: Genomes, as_drawn: bool = False) -> None:
@@ -116,6 +123,11 @@ class Run:
         self.state = self.algorithm.begin(self.code.genes(founders, as_drawn), self.shape, self.now)
         if self.normaliser and not (as_drawn or self.normaliser.has_seen):
             self.normaliser.founders = np.array(founders, np.float32)
+
+    @property
+    def keepers(self) -> list[Normaliser | Recorder]:
+        """Whatever else has a part in the checkpoint."""
+        return [keeper for keeper in (self.normaliser, self.recorder) if keeper]
 
     @property
     def form(self) -> list[str | int]:
@@ -126,9 +138,8 @@ class Run:
     @property
     def now(self) -> Moment:
         totals = self.totals
-        return Moment(
-            totals.seed, totals.replicate, totals.generation, self.horizon, self.treatment.combine, self.memories
-        )
+        place = totals.seed, totals.replicate, totals.generation
+        return Moment(*place, self.horizon, self.treatment.combine, self.memories, grid=self.grid)
 
     def genomes(self) -> Genomes:
         return self._genomes_at(self.now)
@@ -140,8 +151,9 @@ class Run:
         return self.code.weights(self.algorithm.favourites(self.state, self.now, count))
 
     def step(self) -> Asker[tuple[Metrics, Champion | None]]:
-        totals, treatment, before = self.totals, self.treatment, self.now
+        totals, treatment, before, code = self.totals, self.treatment, self.now, self.code
         if self.normaliser:
+            code = copy(code)  # with the scales of the last generation
             yield from self._normalise(self.normaliser)
         totals.generation += 1
         now = self.now
@@ -151,11 +163,17 @@ class Run:
             self.algorithm.forget_scores(self.state)
         if self.journal:
             self.journal.begin_generation(self.training_episodes)
-        cases = self._planned.pop(now.generation, None) or self._choose_cases(now, before)
+        if isinstance(self.state, ArchiveState) and self.state.floor is None:
+            self.state.floor = floor_below((yield from self._ask(*probes(treatment), stage)), self.task)
+        cases = self._fixed or self._planned.pop(now.generation, None) or self._choose_cases(now, before)
         own, batches, spread = yield from self._evolve(now, cases, stage)
         record = self._measure(now, batches, spread or mean_distances(self.algorithm.points(self.state, now))) | own
         record |= self._further_metrics(now, cases, record)
-        self._settle_plugins()
+        if self.recorder:
+            record |= self.recorder.note(now.generation, self.state, cases, batches[0], code) | record
+        if survey := treatment.cases.survey(self.task, now):
+            yield from self._survey(survey, now, stage)
+        settle_memories(self.memories)
         due = treatment.validation.is_due(now.generation, len(self.validation_cases), self.training_episodes)
         champion = (yield from self.validate()) if due or totals.champion is None else None
         assert totals.champion
@@ -185,7 +203,7 @@ class Run:
             while True:
                 # What needs no scores is done beside the episodes, so that the other cores do not wait for it.
                 prefetch: list[Prefetch] = []
-                if not batches and not self.treatment.cases.plugin:
+                if not (batches or self.treatment.cases.adapts or self.treatment.has_fixed_cases):
                     prefetch.append(partial(self._plan_next, now, stage))
                 if self.algorithm.generational:
                     prefetch.append(partial(_note_spread, genomes, spreads))
@@ -197,45 +215,30 @@ class Run:
         except StopIteration as ended:
             own = ended.value or {}
         if self.algorithm.plugin:
-            own = self._checked_metrics(own, (), f'The algorithm "{self.algorithm.kind}"')
-            self._check_plugin_state(len(cases))
+            own = checked_metrics(own, (), f'The algorithm "{self.algorithm.kind}"')
+            settle_state(self.algorithm, self.state, len(cases))
         return own, batches, spreads.pop() if spreads else None
 
     def _further_metrics(self, now: Moment, cases: PreparedCases, record: Metrics) -> Metrics:
         def evaluate(genomes: Genomes, cases: Sequence[Case]) -> Scores:
             return drive([self._ask(genomes, cases)], self.workers)[0]
 
+        if not (self.treatment.metrics or self.treatment.start.has_metrics):
+            return {}
         genomes = self.genomes()
         further = self.treatment.start.metrics(self.shape, genomes)
         for metric in self.treatment.metrics:
             memory = now.memory_of(f"metric {metric.kind.replace('/', ' ')}")
             snapshot = Snapshot(now.generation, self.task, genomes, cases, self.state.fitness, evaluate, memory)
-            taken = {*record, *further, *METRICS}
-            further |= self._checked_metrics(metric.measure(snapshot), taken, f'The metric "{metric.kind}"')
+            taken = {*record, *further, *RESERVED}
+            further |= checked_metrics(metric.measure(snapshot), taken, f'The metric "{metric.kind}"')
         return further
 
-    def _checked_metrics(self, given: Metrics, taken: Collection[str], giver: str) -> Metrics:
-        for name in given:
-            if name in taken or name in RUNS_OWN:
-                raise UserError(f'{giver} gives "{name}", but that name is already taken.')
-        return {name: float(value) for name, value in given.items()}
-
-    def _check_plugin_state(self, cases: int) -> None:
-        state, algorithm = self.state, self.algorithm
-        if np.shape(state.fitness) != (algorithm.population, cases):
-            raise UserError(
-                f'The algorithm "{algorithm.kind}" must leave state.fitness with a row for each of its population, '
-                f"{algorithm.population}, and a column for each case."
-            )
-        if algorithm.evolves is Layered and state.genomes is not None:
-            state.genomes = np.asarray(state.genomes, np.float32)
-        vars(state).update(checkpoints.as_restored(state.saved(), f'The algorithm "{algorithm.kind}"'))
-
-    def _settle_plugins(self) -> None:
-        for place, memory in self.memories.items():
-            if memory:
-                kept = dict(sorted((str(name), value) for name, value in memory.items()))
-                self.memories[place] = checkpoints.as_restored(kept, f"The plug-in for {place}")
+    def _survey(self, survey: Survey, now: Moment, stage: int) -> Asker[None]:
+        genomes = self.genomes()
+        members = [genomes[i] for i in now.rng("survey").permutation(len(genomes))[: survey.members]]
+        scores = yield from self._ask(members, survey.cases, stage)
+        now.memory[Survey.SOLVED] = self.task.succeeded(scores.outcome)
 
     def validate(self) -> Asker[Champion]:
         totals, favourites = self.totals, self.favourites(self.treatment.validation.candidates)
@@ -244,12 +247,15 @@ class Run:
         fitness, rate = float(scores.fitness[best].mean()), float(self.task.succeeded(scores.outcome[best]).mean())
         if leads := totals.champion is None or fitness >= totals.champion[0]:
             totals.champion = fitness, rate
-        return Champion(totals.generation, _copy(favourites[best]), fitness, rate, leads)
+            if self.recorder and self.state.descent:
+                self.recorder.crown(self.algorithm.ranked(self.state, self.now)[best])
+        return Champion(totals.generation, copied(favourites[best]), fitness, rate, leads)
 
     def _choose_cases(self, now: Moment, before: Moment) -> PreparedCases:
-        if not self.treatment.cases.plugin:
-            self.last_cases = None
-            return PreparedCases(self.treatment.training_cases(now))
+        if not self.treatment.cases.adapts:
+            self.last_cases, cases = None, PreparedCases(self.treatment.training_cases(now))
+            self._fixed = cases if self.treatment.has_fixed_cases else None
+            return cases
         if self.state.fitness is not None and (last := self.last_cases):
             now = replace(now, look_back=lambda: Scored(self._genomes_at(before), last, self.state.fitness))
         self.last_cases = self.treatment.training_cases(now)
@@ -300,7 +306,3 @@ class Run:
 
 def _note_spread(genomes: Genomes, spreads: list[Spread]) -> None:
     spreads.append(mean_distances(np.asarray(genomes)))
-
-
-def _copy(genome: Genome) -> Genome:
-    return genome if isinstance(genome, Graph) else genome.copy()

@@ -1,5 +1,6 @@
 """A treatment is everything that decides a run, apart from its seed and replicate."""
 
+from dataclasses import replace
 from functools import cache
 from math import ceil, inf
 from typing import Any, Self
@@ -12,7 +13,7 @@ from evolution.algorithms.encoding import Code, Encoding
 from evolution.algorithms.moment import Combining, Moment
 from evolution.algorithms.optimisers.genetic import Genetic
 from evolution.algorithms.optimisers.neat.config_file import read_config
-from evolution.algorithms.schedules import MAX_CASES, RandomCases, Schedule
+from evolution.algorithms.schedules import MAX_CASES, RandomCases, Schedule, Seeds
 from evolution.algorithms.stages import EqualShares, Unlocking
 from evolution.algorithms.starts.saved import SavedStart
 from evolution.algorithms.starts.start import RandomStart, Start
@@ -21,6 +22,7 @@ from evolution.formulas import FormulaError
 from evolution.metrics import Metric, Metrics
 from evolution.objectives import OWN, Objective, objective_of
 from evolution.runs.champions import Validation
+from evolution.runs.keeping import History
 from sim.cases import Case
 from sim.conditions import MAX_CONDITIONS, Condition, under
 from sim.controllers.neat_export import task_for
@@ -37,6 +39,7 @@ MAX_FORMULA = 600  # characters
 MAX_GENERATIONS = 10_000_000
 MAX_POPULATION_GENES = 25_000_000  # 100 MB
 MAX_GENERATION_EPISODES = 1_000_000
+MAX_MAP_SCORES = 2_000_000
 
 
 class Treatment(Settings):
@@ -94,6 +97,7 @@ class Treatment(Settings):
     encoding: Encoding = setting(Encoding(), source=PAPER, advanced=True, help="How genes become weights.")
     start: Start = setting(RandomStart(), source=PAPER, advanced=True, help="Where the first genomes come from.")
     validation: Validation = setting(Validation(), source=EVOYARD, advanced=True, help="How champions are chosen.")
+    history: History = setting(History(), source=EVOYARD, advanced=True, help="What is kept of a run's past.")
     metrics: tuple[Metric, ...] = setting(
         (), max_length=20, source=EVOYARD, label="Further metrics", advanced=True, help="What else to record."
     )
@@ -157,9 +161,22 @@ class Treatment(Settings):
                 f"a generation has {self.episodes_per_generation:,} episodes, but may have at most "
                 f"{MAX_GENERATION_EPISODES:,}. Shrink the population or the number of cases."
             )
+        self._check_map(cases)
         if self.total_generations > MAX_GENERATIONS:
             raise ValueError(f"episodes is {self.episodes:,}, which is over {MAX_GENERATIONS:,} generations.")
         return self
+
+    def _check_map(self, cases: int) -> None:
+        if not (grid := self.algorithm.grid(self.task)):
+            return
+        if self.encoding.normalises(self.algorithm):
+            raise ValueError("a map's elites would change with the sensors' scales. Standardise, and do not normalise.")
+        for each, what, most in ((self.shape.genes, "genes", MAX_POPULATION_GENES), (cases, "cases", MAX_MAP_SCORES)):
+            if grid.size * each > most:
+                raise ValueError(
+                    f"a map of {grid.size:,} cells with {each:,} {what} each is over the limit of {most:,} in all. "
+                    f"Use fewer cells, or fewer {what}."
+                )
 
     def _check_question(self) -> None:
         try:
@@ -175,7 +192,13 @@ class Treatment(Settings):
     def scoring(self) -> Objective:
         return objective_of(self.objective, self.task)
 
+    @property
+    def has_fixed_cases(self) -> bool:
+        return self.algorithm.keeps_scores or (isinstance(self.cases, Seeds) and not self.conditions)
+
     def training_cases(self, now: Moment) -> list[Case]:
+        if self.algorithm.keeps_scores:
+            now = replace(now, generation=1)
         cases = self.cases.cases(self.task, now)
         if not self.conditions:
             return cases
@@ -201,7 +224,10 @@ class Treatment(Settings):
     @property
     def total_generations(self) -> int:
         """The budget in generations, however it was given."""
-        return self.generations or ceil(self.episodes / self.episodes_per_generation)
+        if self.generations:
+            return self.generations
+        surveys = self.cases.survey_episodes(self.task, self.algorithm.population)
+        return ceil(self.episodes / (self.episodes_per_generation + surveys))
 
     def with_generations(self, generations: int) -> Self:
         """Another budget, which schedules stretch to fit. To extend a run, advance it past its budget instead."""
@@ -234,7 +260,7 @@ def suits(member: type[Part], task: Task, algorithm: Algorithm, network: Network
     if issubclass(member, Network):
         return issubclass(member, algorithm.evolves)
     if issubclass(member, Schedule):
-        return member.suits(task)
+        return member.suits(task) and not (algorithm.keeps_scores and (member.varies or member.plugin))
     return member.suits(network) if issubclass(member, Start) else True
 
 

@@ -31,7 +31,7 @@ def save_copy(
         raise UserError(f"{path} is the study itself. Choose another name for the copy.")
     with new_file(path, overwrite) as db, nullcontext(workers) if workers else Workers() as cores:
         runs = study.runs()
-        for key in ("design", "shard", "tests"):
+        for key in ("design", "shard", "tests", "style"):
             write_about(db, key, study.about(key))
         for name in study.treatment_names():
             write_treatment(db, name, study.settings(name), study.swept(name))

@@ -3,13 +3,16 @@
 import csv
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import repeat
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
 
 from evolution.files import explained, file_stem, staged, write_text
+from evolution.studies.ancestry import LINEAGE_COLUMNS, lineage_rows
+from evolution.studies.latest_run import can_open
+from evolution.studies.maps import archive_rows
 from evolution.studies.store.columns import Column
 from evolution.studies.store.rows import RunInfo
 from evolution.studies.study import Study
@@ -22,7 +25,7 @@ RUN_COLUMNS = (
     *("treatment", "replicate", "seed", "status", "generations", "target"),
     *("champion_generation", "champion_fitness", "champion_success_rate", "origin", "error"),
 )
-FILES = ("generations.csv", "runs.csv", "treatments.json", "champions")
+FILES = ("generations.csv", "runs.csv", "treatments.json", "champions", "lineage.csv", "archive.csv")
 
 
 def cell(value: Any) -> Any:
@@ -71,6 +74,7 @@ def export_study(study: Study, folder: Path, overwrite: bool = False) -> None:
     _save_csv(folder / "generations.csv", ["treatment", "replicate", *metrics], _generation_rows(study, runs, metrics))
     _save_csv(folder / "runs.csv", RUN_COLUMNS, (map(cell, row) for row in run_rows(study, runs)))
     write_text(folder / "treatments.json", json.dumps([study.settings(name) for name in names], indent=1) + "\n")
+    _save_populations(study, [run for run in runs if can_open(study, run)], folder)
     with explained(champions := folder / "champions"):
         champions.mkdir(exist_ok=True)
         for stale in champions.glob("[0-9]*-replicate-[0-9]*.json"):
@@ -86,6 +90,17 @@ def save_controller(controller: Controller, path: str | Path, overwrite: bool = 
     if not overwrite and Path(path).exists():
         raise UserError(f"{path} already exists. Choose another name, or ask to overwrite it.")
     write_text(Path(path), controller_to_json(controller))
+
+
+def _save_populations(study: Study, runs: list[RunInfo], folder: Path) -> None:
+    """Each table is written only if it has rows."""
+    tables = {"lineage.csv": (LINEAGE_COLUMNS, lineage_rows(study, runs)), "archive.csv": archive_rows(study, runs)}
+    for name, (header, rows) in tables.items():
+        if first := next(rows, None):
+            _save_csv(folder / name, header, (map(cell, row) for row in chain([first], rows)))
+        else:
+            with explained(folder / name):
+                (folder / name).unlink(missing_ok=True)  # an earlier export's
 
 
 def _generation_rows(study: Study, runs: list[RunInfo], metrics: list[str]) -> Iterator[tuple[Any, ...]]:

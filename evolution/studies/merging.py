@@ -60,7 +60,7 @@ def _open_or_create(path: Path, first: Study) -> Iterator[sqlite3.Connection]:
                 yield db
     else:
         with new_file(path) as db:
-            for key in ("design", "tests"):
+            for key in ("design", "tests", "style"):
                 write_about(db, key, first.about(key))
             yield db
 
@@ -130,7 +130,8 @@ def _join(db: sqlite3.Connection, study: Study, ours: RunInfo, packet: Packet, m
     shared = min(ours.generations, packet.run.generations)
     theirs = study.history(packet.run)
     for name in theirs.keys() - {"generation", "seconds"}:
-        if not np.array_equal(columns.read(db, ours.id, name, 0, shared), theirs[name][:shared], equal_nan=True):
+        one, other = columns.read(db, ours.id, name, 0, shared), theirs[name][:shared]
+        if ((one != other) & ~np.isnan(one + other)).any():  # an earlier release recorded fewer metrics
             raise _clash(study, f'its run "{packet.run.name}" has the same seed but another history')
     resumable = bool(db.execute("SELECT 1 FROM checkpoints WHERE run = ?", (ours.id,)).fetchone())
     if (packet.run.generations, bool(packet.rows["checkpoints"])) > (ours.generations, resumable):

@@ -7,7 +7,7 @@ from sim.engine import Engine
 from sim.networks.graph import Graph
 from sim.networks.shapes import Linear
 from sim.results import Scores
-from sim.task import Outcome, Task
+from sim.task import Measure, Outcome, Task
 
 TARGET = 0.5
 
@@ -17,7 +17,8 @@ class Toy(Task):
 
     engines = {"fast": f"{__name__}:ToyEngine"}
     outcomes = (Outcome("near", success=True), Outcome("far"), Outcome("diverged"))
-    extras = ("bonus",)
+    extras = ("bonus", "first")
+    extra_measures = property(lambda self: {"first": Measure("The first gene.", usual=(-1, 1))})
     success_label = "Hit rate"
     sensors = property(lambda self: ("a", "b", "c"))
     actuators = property(lambda self: ("x", "y"))
@@ -26,6 +27,7 @@ class Toy(Task):
 
     engine: str = "fast"
     unlocked: int = 1
+    steps: int = 7
 
     @classmethod
     def members(cls):
@@ -58,7 +60,8 @@ class ToyEngine(Engine):
         bonus = np.full(error.shape, 100.0 * (self.task.unlocked - 1))
         sensed = np.zeros((len(error), 7), np.float32) if episodes.sensors else None  # it reads no sensors
         outcome, steps = (error > 0.1).astype(int), np.full(error.shape, 7)
-        return Scores(bonus - error, outcome, steps, {"bonus": bonus}, sensed=sensed)
+        first = np.array([values(genome)[0] for genome in episodes.genomes])[episodes.genome]
+        return Scores(bonus - error, outcome, steps, {"bonus": bonus, "first": first}, sensed=sensed)
 
 
 GRADED = [Case.of(shift=i / 100) for i in range(1, 21)]

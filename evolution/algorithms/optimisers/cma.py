@@ -6,9 +6,10 @@ from typing import Any, Literal
 import numpy as np
 
 from evolution.algorithms.algorithm import Algorithm, Asking, population_setting
-from evolution.algorithms.moment import Moment
+from evolution.algorithms.moment import Fitness, Moment
 from evolution.algorithms.optimisers.strategies import Centred, CentredState, gaussian_noise
 from evolution.algorithms.state import array
+from sim.networks.shapes import Weights
 from sim.settings import EVOYARD, setting
 
 AUTO_FULL_GENES = 200  # a full update takes about genes cubed steps
@@ -53,26 +54,33 @@ class CmaStrategy(Centred, kind="cma-es", title="CMA-ES"):
         return self == other
 
     def step(self, state: CmaState, now: Moment) -> Asking:
-        optimiser, genes = self._restore(state), len(state.centre)
-        noise = gaussian_noise(self.population, genes, now)
+        optimiser, samples = self.draw(state, gaussian_noise(self.population, len(state.centre), now))
+        state.genomes, sigma = samples.astype(np.float32), float(optimiser._sigma)
+        state.fitness = (yield state.genomes).fitness
+        self.learn(state, optimiser, samples, -now.combine(state.fitness))
+        return {"sigma": sigma}
+
+    def draw(self, state: CmaState, noise: Weights) -> tuple[Any, Fitness]:
+        """The library's optimiser, and a sample for each row of unit noise."""
+        optimiser = self._restore(state)
         if full := optimiser._C.ndim == 2:
             axes, lengths = optimiser._eigen_decomposition()
         # The library's own `ask` would multiply two matrices for every sample.
         steps = (noise * lengths) @ axes.T if full else noise * np.sqrt(optimiser._C)
-        samples, sigma = optimiser.mean + optimiser._sigma * steps, float(optimiser._sigma)
-        state.genomes = samples.astype(np.float32)
-        state.fitness = (yield state.genomes).fitness
-        optimiser.tell(list(zip(samples, (-now.combine(state.fitness)).tolist(), strict=True)))
+        return optimiser, optimiser.mean + optimiser._sigma * steps
+
+    def learn(self, state: CmaState, optimiser: Any, samples: Fitness, costs: Fitness) -> None:
+        optimiser.tell(list(zip(samples, costs.tolist(), strict=True)))
         for name, attribute in CARRIED.items():
             setattr(state, name, getattr(optimiser, attribute))
         state.moves = optimiser.generation
 
         # The library expects to be stopped once it converges. Moving all scale into sigma lets one limit keep it sound.
+        full, genes = state.covariance.ndim == 2, len(state.centre)
         variance = (state.covariance.diagonal() if full else state.covariance).mean()
         state.covariance = state.covariance / variance + RIDGE * (np.eye(genes) if full else 1)
         state.path = state.path / np.sqrt(variance)
         state.sigma = float(np.clip(state.sigma * np.sqrt(variance), *SIGMA_RANGE))
-        return {"sigma": sigma}
 
     def _restore(self, state: CmaState) -> Any:
         from cmaes import CMA, SepCMA

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from evolution.algorithms.algorithm import Algorithm, Asking, population_setting
+from evolution.algorithms.descent import NOBODY, Descent
 from evolution.algorithms.lexicase import FuzzyLexicase
 from evolution.algorithms.moment import Fitness, Indices, Moment
 from evolution.algorithms.selection import Candidates, Selected, Selection
-from evolution.algorithms.state import State, array, sometimes
+from evolution.algorithms.state import State, array, sometimes, unsaved
 from sim.errors import UserError
 from sim.networks.shapes import Weights
 from sim.settings import AUTHORS, PAPER, setting
@@ -19,6 +20,7 @@ from sim.settings import AUTHORS, PAPER, setting
 class GeneticState(State):
     parents: Any = array("parents")  # of the next generation
     objectives: Any = sometimes("population", "any", "any")  # (individuals, cases, objectives), if there are several
+    selected: Any = unsaved()
 
     @property
     def trials(self) -> Fitness:
@@ -29,7 +31,7 @@ class GeneticState(State):
 class Genetic(Algorithm, kind="ga", title="Genetic algorithm"):
     """Each generation is bred from the last, by one-point crossover and Gaussian mutation (Moore and Stanton 2018)."""
 
-    generational = True
+    breeds = generational = True
     state_type = GeneticState
 
     population: int = population_setting(50, PAPER)
@@ -53,11 +55,17 @@ class Genetic(Algorithm, kind="ga", title="Genetic algorithm"):
             raise ValueError(f"elites is {self.elites}, but must be below the population, {self.population}.")
 
     def step(self, state: GeneticState, now: Moment) -> Asking:
+        former, size = state.genomes, self.population
         if state.parents is not None:
-            state.genomes = self._breed(state, now)
+            state.genomes, couples, elites = self._breed(state, now)
         scores = yield state.genomes
         state.fitness, state.objectives = scores.fitness, scores.objectives
-        selected = self.select(state, now)
+        if state.parents is None:
+            state.descent = Descent.of_founders(now.combine(state.fitness))
+        else:
+            members = np.concatenate([np.arange(size, size + len(couples)), elites])
+            state.descent = Descent(size, couples, now.combine(state.fitness)[: len(couples)], members, former)
+        state.selected = selected = self.select(state, now)
         state.parents = parents = np.asarray(selected.parents, np.int32)
         if parents.shape != (2 * self.population,) or parents.min() < 0 or parents.max() >= self.population:
             raise UserError(
@@ -71,7 +79,8 @@ class Genetic(Algorithm, kind="ga", title="Genetic algorithm"):
         candidates = Candidates(state.genomes, state.trials, now.combine(state.fitness), now.memory_of("selection"))
         return self.selection.select(candidates, 2 * self.population, now.rng("selection"))
 
-    def _breed(self, state: GeneticState, now: Moment) -> Weights:
+    def _breed(self, state: GeneticState, now: Moment) -> tuple[Weights, Indices, Indices]:
+        """The next generation, the parents of its children, and the elites that follow those."""
         rng, genomes = now.rng("variation"), state.genomes
         count, genes = genomes.shape
         cuts = np.where(rng.random(count) < self.crossover, rng.integers(1, max(2, genes), count), genes)
@@ -79,9 +88,12 @@ class Genetic(Algorithm, kind="ga", title="Genetic algorithm"):
         np.copyto(children, genomes[state.parents[1::2]], where=np.arange(genes) >= cuts[:, None])
         loci = mutated_loci(children.size, min(1.0, self.mutations / genes), rng)
         children.reshape(-1)[loci] += self.mutation_size * rng.standard_normal(len(loci), np.float32)
-        if self.elites:
-            children[-self.elites :] = self.favourites(state, now, self.elites)
-        return children
+        elites = self.ranked(state, now)[: self.elites] if self.elites else np.zeros(0, np.intp)
+        children[count - self.elites :] = genomes[elites]
+        couples = state.parents.reshape(count, 2)
+        couples = np.where(2 * cuts[:, None] >= genes, couples, couples[:, ::-1])
+        couples[cuts >= genes, 1] = NOBODY
+        return children, couples[: count - self.elites], elites
 
 
 def mutated_loci(loci: int, chance: float, rng: np.random.Generator) -> Indices:

@@ -5,6 +5,7 @@ from bisect import bisect
 import numpy as np
 
 from evolution.algorithms.algorithm import Algorithm, Asking, population_setting
+from evolution.algorithms.descent import NOBODY, Descent
 from evolution.algorithms.moment import Fitness, Moment
 from evolution.algorithms.optimisers.genetic import mutated_loci
 from evolution.algorithms.state import State
@@ -19,6 +20,8 @@ class SteadyState(Algorithm, kind="ssga", title="Steady-state GA"):
 
     A generation scores every member on its new cases, then makes as many children as there are members.
     """
+
+    breeds = True
 
     population: int = population_setting(30, PAPER)
     crossover: float = setting(
@@ -51,8 +54,11 @@ class SteadyState(Algorithm, kind="ssga", title="Steady-state GA"):
         edges = loci.searchsorted(np.arange(steps + 1) * 2 * genes).tolist()
         loci %= 2 * genes
 
+        elders = 0 if state.fitness is None else self.population
         state.fitness = fitness = (yield genomes).fitness.copy()
-        combined = now.combine(fitness)
+        combined, members, former = now.combine(fitness), list(range(self.population)), {}
+        born = combined[elders:].tolist()
+        couples = [(NOBODY, NOBODY)] * len(born)
         for step, (for_parents, for_losers) in enumerate(spins):
             first, second = roulette(combined, *for_parents)
             losers = roulette(-combined, *for_losers)
@@ -62,8 +68,15 @@ class SteadyState(Algorithm, kind="ssga", title="Steady-state GA"):
             mutated = slice(edges[step], edges[step + 1])
             children.reshape(-1)[loci[mutated]] += changes[mutated]
             scores = (yield children).fitness
+            couples += [(members[first], members[second]), (members[main], members[other])]
             for child, (loser, total) in enumerate(zip(losers, now.combine(scores).tolist(), strict=True)):
+                if members[loser] < elders:
+                    former[loser] = genomes[loser].copy()
+                members[loser] = elders + len(born)
+                born.append(total)
                 genomes[loser], fitness[loser], combined[loser] = children[child], scores[child], total
+        parents = np.array(couples)[:, :: 1 if self.crossover >= 0.5 else -1]
+        state.descent = Descent(elders, parents, np.array(born), np.array(members), former)
         return {}
 
 

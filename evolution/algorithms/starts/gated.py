@@ -16,6 +16,8 @@ GATES = {"input": 0, "forget": 1, "output": 3}  # their places in a layer's bloc
 class RnnStart(RandomStart, kind="rnn", title="LSTM as an RNN"):
     """The input and output gates start open and the forget gate shut, whatever the layer senses."""
 
+    has_metrics = True
+
     gate_bias: float = setting(
         5.0, gt=0, le=30, source=EVOYARD, help="How firmly the gates start open or shut: 5 means 99.3%."
     )

@@ -14,6 +14,7 @@ class Start(Part):
     """The first generation's genomes."""
 
     drawn: ClassVar[bool] = True  # its founders are random numbers, and not a controller's weights
+    has_metrics: ClassVar[bool] = False
 
     @classmethod
     def suits(cls, network: Network) -> bool:

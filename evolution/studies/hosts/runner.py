@@ -33,6 +33,7 @@ TICK = 0.05  # s
 REPORT_GAP = 0.2  # s
 GRACE = 0.75  # s beyond its length that a slice gets to end when its run is stopped
 SLOW = 1.0  # s, after which a slice's progress is shown, and its journal is saved so often
+BYTES_PER_SECOND, LONGEST_SLICE = 8e6, 2.0  # a large checkpoint gets a longer slice, to keep down the share spent on it
 WANTED = (Status.WAITING, Status.RUNNING)
 Ids = Iterable[int] | None  # None means every run
 
@@ -45,6 +46,7 @@ class RunningJob:
     journal: Journal | None
     began: float
     among: int  # how many jobs shared the host
+    seconds: float  # its length
     noted: float  # when its journal was last saved
     deadline: float = inf
 
@@ -201,7 +203,7 @@ class Runner:
                 host.drop(future)
                 del self._running[future]
             else:
-                running.deadline = min(running.deadline, monotonic() + host.slice_seconds + GRACE)
+                running.deadline = min(running.deadline, monotonic() + running.seconds + GRACE)
 
     def _keep_journal(self, running: RunningJob) -> None:
         running.noted = monotonic()
@@ -229,9 +231,11 @@ class Runner:
         if not self.scheduler and (first.id in self._journals or first.treatment not in self._quick):
             journal = Journal(self._journals.get(first.id), [first.generations, environment(treatment)])
         saved = {r: self._checkpoints.get(r.id) or (self.study.checkpoint(r) if r.generations else None) for r in runs}
-        job = Job(saved, self._settings[first.treatment], physics(treatment.task), loaded_plugins(), host.slice_seconds)
+        size = sum(len(checkpoint or b"") for checkpoint in saved.values())
+        seconds = max(host.slice_seconds, min(size / BYTES_PER_SECOND, LONGEST_SLICE))
+        job = Job(saved, self._settings[first.treatment], physics(treatment.task), loaded_plugins(), seconds)
         now, future = monotonic(), host.submit(job, rank, among, journal)
-        self._running[future] = RunningJob([run.id for run in runs], journal, now, among, noted=now)
+        self._running[future] = RunningJob([run.id for run in runs], journal, now, among, seconds, noted=now)
 
     def _mark_running(self, busy: set[int]) -> None:
         for run_id in busy | self._were_busy:
@@ -283,7 +287,7 @@ class Runner:
     def _report(self, phase: Phase, now: bool = False) -> Progress:
         if now or monotonic() - self._reported >= REPORT_GAP:
             runs = tuple(self._runs.values())
-            slow = (job for job in self._running.values() if monotonic() - job.began > SLOW)
+            slow = (job for job in self._running.values() if monotonic() - job.began > max(SLOW, job.seconds))
             under_way = {job.runs[0]: job.journal.share() for job in slow if job.journal}
             left = self._pace.seconds_for(run for run in runs if run.status in WANTED)
             self.progress = Progress(phase, runs, left, under_way)

@@ -4,7 +4,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from pydantic import ValidationError
 
@@ -48,13 +48,19 @@ class Damaged(Exception):
     """`reporting_damage` turns it into a message that names the file."""
 
 
+def address_of(path: PurePath) -> str:
+    """SQLite takes no host in a URI, so a Windows share's goes into the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else "file:////" + uri.removeprefix("file://")
+
+
 @contextmanager
 def connected(path: Path, mode: str, file: Path | None = None) -> Iterator[sqlite3.Connection]:
     """A connection that lasts for one transaction, so that any thread may use a study and none holds it open.
 
     `file` is opened in place of `path`. The journal is SQLite's default one, as WAL does not work on network drives.
     """
-    address = f"{(file or path).absolute().as_uri()}?mode={mode}"
+    address = f"{address_of((file or path).absolute())}?mode={mode}"
     with closing(sqlite3.connect(address, BUSY_SECONDS, uri=True)) as db:
         db.execute("BEGIN" if mode == "ro" else "BEGIN IMMEDIATE")
         _check_format(db, path, file or path)

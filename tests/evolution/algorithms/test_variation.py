@@ -1,7 +1,6 @@
 """Each algorithm's own arithmetic, driven without a task."""
 
 from contextlib import suppress
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +12,7 @@ from evolution.algorithms.optimisers.cma import CmaStrategy
 from evolution.algorithms.optimisers.genetic import Genetic
 from evolution.algorithms.optimisers.steady_state import SteadyState, roulette
 from evolution.algorithms.optimisers.strategies import AdamStrategy, PlainStrategy
+from sim.results import Scores
 
 SEED = 1
 
@@ -32,7 +32,7 @@ def evolve(algorithm, founders, objective, generations):
         with suppress(StopIteration):
             while True:
                 batches.append(asking.send(scores).copy())
-                scores = SimpleNamespace(fitness=objective(batches[-1].astype(float))[:, None])
+                scores = Scores(objective(batches[-1].astype(float))[:, None], None, None)
     return state, batches
 
 

@@ -99,7 +99,7 @@ def test_a_threshold_unlocks_the_next_stage_only_once_it_is_reached():
 def test_totals_count_training_and_validation(algorithm):
     treatment = toy(algorithm, 4, validation={"every": 2})
     last = advance(treatment, 1, 1).records[-1]
-    assert last["episodes"] == 4 * treatment.episodes_per_generation + 3 * 3 * 2
+    assert last["episodes"] == 4 * treatment.episodes_per_generation + 3 * 3 * 2 + 16 * 2 * ("coverage" in last)
     assert last["steps"] == 7 * last["episodes"]
 
 
@@ -129,7 +129,7 @@ def test_the_latest_population_scores_as_recorded(algorithm):
     latest = latest_population(treatment, checkpoint)
     scores = Toy().evaluate(None, [controller.genome for controller in latest.controllers], latest.cases)
     assert (scores.fitness == latest.fitness).all()
-    assert len(latest.controllers) == treatment.algorithm.population
+    assert len(latest.controllers) == min(treatment.algorithm.population, round(1024 * records[-1].get("coverage", 9)))
     assert latest.combined.max() == records[-1]["best_fitness"]
     best = Toy().evaluate(None, [current_best(treatment, checkpoint).genome], latest.cases).fitness.mean()
     assert best > latest.combined.mean()

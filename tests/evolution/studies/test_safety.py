@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import PureWindowsPath
 from threading import Event
 
 import numpy as np
@@ -19,7 +20,7 @@ from evolution.studies.hosts import runner as runners
 from evolution.studies.hosts.progress import Phase
 from evolution.studies.hosts.runner import Runner
 from evolution.studies.store import reading
-from evolution.studies.store.database import check_integrity
+from evolution.studies.store.database import address_of, check_integrity
 from sim.engines.compiled.engine import FastEngine
 from sim.results import Scores
 from tests.evolution import tiny
@@ -166,3 +167,8 @@ def test_a_merge_that_lacks_a_shard_says_so_and_can_be_completed(evoyard, tmp_pa
     resumed, merged = api.resume(api.copy("all.study", "copy.study")), api.merge(shards[1:2], "all.study")
     assert standing(merged) == "All 6 runs are finished."
     np.testing.assert_equal(*(api.generations_table(each, ["best_fitness"]) for each in (resumed, merged)))
+
+
+def test_a_windows_share_has_an_address_with_no_host():
+    assert address_of(PureWindowsPath(r"\\server\share\a b.study")) == "file:////server/share/a%20b.study"
+    assert address_of(PureWindowsPath(r"C:\a.study")) == "file:///C:/a.study"

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from evolution.algorithms.algorithm import Algorithm, Asking, Shape
+from evolution.algorithms.descent import NOBODY, Descent
 from evolution.algorithms.moment import Moment
 from evolution.algorithms.optimisers.neat.settings import NeatSettings
 from evolution.algorithms.state import State, unsaved
@@ -31,6 +32,7 @@ class NeatState(State):
 class Neat(NeatSettings, kind="neat", title="NEAT"):
     """Evolves a network's shape with its weights, in species (Stanley and Miikkulainen 2002)."""
 
+    breeds = True
     state_type = NeatState
 
     def continues(self, other: Algorithm) -> bool:
@@ -43,12 +45,20 @@ class Neat(NeatSettings, kind="neat", title="NEAT"):
         return NeatState(population=NeatPopulation.found(self, shape, founders, now))
 
     def step(self, state: NeatState, now: Moment) -> Asking:
+        numbers, former, ancestors = {}, [], {}
         if state.fitness is not None:
-            state.population.reproduce(now.combine(state.fitness), now)
+            numbers, former = {key: i for i, key in enumerate(state.population.members)}, state.population.graphs
+            ancestors = state.population.reproduce(now.combine(state.fitness), now)
         if state.forget:  # after reproducing, which would otherwise note an old score
             state.population.reset_stagnation(now)
             state.forget = False
         state.fitness = (yield state.population.graphs).fitness
+        keys = list(state.population.members)
+        new = [place for place, key in enumerate(keys) if key not in numbers]
+        parents = [[numbers[key] for key in ancestors.get(keys[place], ())] or [NOBODY, NOBODY] for place in new]
+        numbers |= {keys[place]: number for number, place in enumerate(new, len(former))}
+        members, born = np.array([numbers[key] for key in keys]), now.combine(state.fitness)[new]
+        state.descent = Descent(len(former), np.array(parents, np.intp).reshape(-1, 2), born, members, former)
         return state.population.metrics()
 
     def forget_scores(self, state: NeatState) -> None:

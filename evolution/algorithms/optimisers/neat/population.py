@@ -112,7 +112,9 @@ class NeatPopulation:
     def graphs(self) -> list[Graph]:
         return [to_graph(genome, self.genes, self.activation) for genome in self.members.values()]
 
-    def reproduce(self, scores: Fitness, now: Moment) -> None:
+    def reproduce(self, scores: Fitness, now: Moment) -> dict[int, tuple[int, ...]]:
+        """Gives each child's parents, the fitter first. All are keys of members."""
+        fitness = dict(zip(self.members, scores.tolist(), strict=True))
         for genome, score in zip(self.members.values(), scores.tolist(), strict=True):
             genome.fitness = score
         room = all(len(g.nodes) < MAX_NODES and len(g.connections) + 3 <= MAX_LINKS for g in self.members.values())
@@ -125,10 +127,11 @@ class NeatPopulation:
             if not self.members:  # every species has died
                 self._fill()
         vars(self).pop("graphs", None)
-        self.reproduction.ancestors.clear()
+        ancestors, self.reproduction.ancestors = self.reproduction.ancestors, {}
         for species in self.species_set.species.values():
             species.fitness_history = [max(species.fitness_history)]  # all that stagnation reads of it
         self._speciate(now)
+        return {key: (*sorted(pair, key=fitness.__getitem__),)[::-1] for key, pair in ancestors.items()}
 
     def reset_stagnation(self, now: Moment) -> None:
         for species in self.species_set.species.values():

@@ -1,0 +1,1 @@
+"""Quality diversity: algorithms that keep the best controller for each kind of behaviour."""
