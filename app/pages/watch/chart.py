@@ -13,8 +13,9 @@ from app.kit.plotting import Plot, pen
 from app.kit.theme import theme
 from app.kit.widgets import column, label, plain, row
 from app.pages.watch.curves import SHARED_CHARTS, Chart, Curves, task_charts
-from app.pages.watch.feed import Reading
-from evolution.metrics import describe_metric
+from app.pages.watch.feed import MIXED, Reading
+from evolution.metrics import SCORED, MetricInfo, describe_metric
+from evolution.objectives import OWN
 from sim.task import Task
 
 AXES = {"generation": "Generations", "episodes": "Episodes", "seconds": "Time (s)"}
@@ -71,7 +72,7 @@ class LiveChart(QWidget):
         self._singly = False
 
     def show_chart(self, chart: Chart, reading: Reading, task: Task | None) -> None:
-        if (offer := (chart, reading.metrics, task)) != self._offered:
+        if (offer := (chart, reading.metrics, reading.objective, task)) != self._offered:
             self._offered = offer
             self._offer(chart, reading, task)
         drawn = {(metric, name): c for metric in chart for name, c in reading.curves.get(metric, {}).items()}
@@ -93,19 +94,26 @@ class LiveChart(QWidget):
     def _offer(self, chart: Chart, reading: Reading, task: Task | None) -> None:
         shared = SHARED_CHARTS | task_charts()
 
+        def described(metric: str) -> MetricInfo:
+            if reading.objective == MIXED and metric.startswith("objective_"):
+                return MetricInfo(metric.replace("_", " ").capitalize())
+            return describe_metric(metric, task, reading.objective)
+
         def title(chart: Chart) -> str:
-            info = describe_metric(chart[0], task)
+            info = described(chart[0])
+            if len(chart) > 1 and chart[0] in SCORED and reading.objective.strip().lower() != OWN:
+                return f"Objective: {reading.objective}"
             return (shared[chart][0] if len(chart) > 1 else info.label) + (f" ({info.unit})" if info.unit else "")
 
         several = [each for each in shared if each[0] in reading.metrics]
         offered = [*several, *((metric,) for metric in reading.metrics if metric not in AXES), chart]
         self.title.offer({each: title(each) for each in offered}, chart)
-        self.setToolTip(plain(f"{describe_metric(chart[0], task).help} {CLICK_TIP}".strip()))
+        self.setToolTip(plain(f"{described(chart[0]).help} {CLICK_TIP}".strip()))
 
     def _reset(self, chart: Chart, colours: dict[tuple[str, str], str], bold: bool, stages: dict[float, int]) -> None:
         self.plot.clear()
         self.plot.enableAutoRange()
-        if chart == ("success_rate",):
+        if chart in (("success_rate",), ("coverage",)):
             self.plot.setYRange(0, 1)
         self._lines = {key: self._add_line(colour, bold) for key, colour in colours.items()}
         names = dict(zip(chart, (SHARED_CHARTS | task_charts())[chart][1:], strict=True)) if len(chart) > 1 else {}

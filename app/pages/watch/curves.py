@@ -22,11 +22,13 @@ SHARED_CHARTS = {
 CHARTS: dict[str, Chart] = {
     "best_fitness": ("best_fitness", "mean_fitness"),
     "success_rate": ("success_rate",),
+    **{name: (name,) for name in ("coverage", "qd_score", "objective_1", "objective_2", "objective_3", "task_fitness")},
     "diversity": ("diversity",),
     "selection_depth": ("tiebreaks",),
     "species": ("species",),
     "nodes": ("nodes", "links"),
 }
+BEHAVIOURAL = ("behavioural_diversity",)
 
 
 def task_charts() -> dict[Chart, tuple[str, ...]]:
@@ -39,6 +41,8 @@ def charts_for(metrics: Collection[str]) -> list[Chart]:
     """An even number, to fill a grid."""
     charts = [chart for sign, chart in CHARTS.items() if sign in metrics or sign == "best_fitness"]
     charts = [*charts[:2], *(chart for chart in task_charts() if chart[0] in metrics), *charts[2:]][:MAX_CHARTS]
+    if BEHAVIOURAL[0] in metrics and len(charts) < MAX_CHARTS:
+        charts.insert(charts.index(("diversity",)) + 1, BEHAVIOURAL)
     return charts + [("validation_fitness",)] * (len(charts) % 2)
 
 

@@ -8,6 +8,7 @@ from time import thread_time
 import numpy as np
 
 from app.pages.watch.curves import Chart, Curves, Values, charts_for, thinned
+from evolution.objectives import OWN
 from evolution.studies.divergence import divergence_notes
 from evolution.studies.store.rows import RunInfo, Status
 from evolution.studies.study import Study
@@ -15,6 +16,7 @@ from sim.workers import Workers
 
 MOST_POINTS = 400  # in a curve
 MAX_STAGE_MARKS = 8
+MIXED = "each treatment's own"  # in place of an objective
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Reading:
     curves: dict[str, dict[str, Curves]]  # by metric, then by treatment
     stages: dict[float, int]  # where along the axis the followed run entered each
     warnings: list[str]
+    objective: str  # of the treatments on show
     cpu_seconds: float
 
 
@@ -87,9 +90,10 @@ class Feed:
         stages = self._stages(marked, view.axis) if marked else {}
         warnings = self._warn_of(groups)
         written = self.study.being_written()
-        return Reading(
-            view, runs, treatments, written, metrics, charts, curves, stages, warnings, thread_time() - began
-        )
+        objectives = {str(self.study.settings(name).get("objective", OWN)) for name in groups} or {OWN}
+        objective = objectives.pop() if len(objectives) == 1 else MIXED
+        cost = thread_time() - began
+        return Reading(view, runs, treatments, written, metrics, charts, curves, stages, warnings, objective, cost)
 
     def _metrics_of(self, group: list[RunInfo]) -> list[str]:
         furthest = max(group, key=lambda run: run.generations)

@@ -20,10 +20,17 @@ from app.pages.watch.explain.explainer import Explainer
 from app.pages.watch.plots import Plots
 from app.pages.watch.runs import RunTable
 from app.pages.watch.session import Watching
+from app.pages.watch.tabs.cases import CasesTab
+from app.pages.watch.tabs.front import FrontTab
+from app.pages.watch.tabs.lineage import LineageTab
+from app.pages.watch.tabs.map import MapTab
 from app.replay.best import Best
 from evolution.studies.hosts.runner import Runner
+from evolution.studies.latest_run import can_open
+from evolution.studies.maps import keeps_map
 from evolution.studies.store.rows import RunInfo, Status
 from evolution.studies.study import Study
+from sim.cases import Case
 from sim.controllers.controller import Controller
 from sim.errors import UserError
 
@@ -61,6 +68,10 @@ class WatchPage(QWidget):
             for order, (icon, tip, _) in ORDERS.items()
         }
         self.plots, self.table, self.tabs, self.explainer = Plots(), RunTable(), QTabWidget(), Explainer()
+        self.map, self.front, self.lineage, self.cases = self.run_tabs = MapTab(), FrontTab(), LineageTab(), CasesTab()
+        self._picked: tuple[int | None, Case | None] | None = None  # the run and the case of what is shown for the best
+        self._first_look = False
+        self.episode_chosen = self.explainer.episode_chosen  # a Controller, and a Case or None
         self.dock = Dock("Current best")
         self.best = Best("The run's best controller appears here after its first generation.", self.dock.button)
         self._pages = QStackedLayout(self)
@@ -83,7 +94,10 @@ class WatchPage(QWidget):
         theme.changed.connect(self._show_reading)
         self.plots.view_changed.connect(self._change_view)
         self.plots.clicked.connect(self._inspect_point)
-        self.best.inspect_asked.connect(self.inspect_asked)
+        self.best.inspect_asked.connect(self._inspect_shown)
+        self.tabs.currentChanged.connect(self._drop_pick)
+        for tab in self.run_tabs:
+            tab.picked.connect(self._show_pick)
         self.table.selectionModel().selectionChanged.connect(self._choose_run)
         self.table.activated.connect(self.ask_for_controller)
 
@@ -91,8 +105,11 @@ class WatchPage(QWidget):
         self.tabs.addTab(self.plots, "Plots")
         self.tabs.addTab(self.explainer, "Selection")
         self.tabs.setTabToolTip(1, "Step through a real lexicase selection of the chosen run")
+        for tab in self.run_tabs:
+            self.tabs.setTabToolTip(index := self.tabs.addTab(tab, tab.title), tab.tip)
+            self.tabs.setTabVisible(index, False)
         self.tabs.setCornerWidget(self.plots.options)
-        self.tabs.currentChanged.connect(lambda index: self.plots.options.setEnabled(not index))
+        self.tabs.currentChanged.connect(lambda index: self.plots.options.setVisible(not index))
         tools = row(label("Runs", "heading"), None, *self.orders.values(), self.branch, self.pick, gap=4)
         plots = panel(column(self.tabs, margin=6), "card")
         runs = panel(column(tools, self.table, margin=8, gap=2), "card")
@@ -120,8 +137,10 @@ class WatchPage(QWidget):
         self._jobs.cancel()
         self.table.show_runs((), [])
         self.plots.forget_study()
+        self._release_pick()
         self.best.clear()
         self.tabs.setCurrentIndex(0)
+        self._first_look = True
         self.title.setText(study.title)
         self.file.setText(study.path.name)
         self.file.setToolTip(plain(f"Saved in {study.path.parent}"))
@@ -156,7 +175,8 @@ class WatchPage(QWidget):
         self.watching.shutdown()
         self._jobs.shutdown()
         self.best.shutdown()
-        self.explainer.shutdown()
+        for tab in (self.explainer, *self.run_tabs):
+            tab.shutdown()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_reading()
@@ -208,10 +228,52 @@ class WatchPage(QWidget):
         with self._notice.catching():
             self.plots.show_reading(reading, study.task(saved.treatment) if saved else None, self.watching.running)
         if saved:
-            self.best.follow(study, saved)
+            if self._picked and self.table.selected and self._picked[0] != saved.id:
+                self._release_pick()
+            if not self._picked:
+                self.best.follow(study, saved)
             self.tabs.setTabVisible(1, "selection_depth" in reading.metrics)
             if self.table.selected or not self.explainer.isVisible():  # never turn the page on a reader
                 self.explainer.show_run(study.path, saved.id)
+            with self._notice.catching():
+                self._follow_in_tabs(study, saved, reading.metrics)
+
+    def _follow_in_tabs(self, study: Study, run: RunInfo, metrics: list[str]) -> None:
+        whole = bool(run.generations) and (run.status is Status.RUNNING or can_open(study, run))
+        for tab in self.run_tabs:
+            self.tabs.setTabVisible(self.tabs.indexOf(tab), applies := whole and tab.applies(study, run, metrics))
+            if applies:
+                tab.show_run(study, run)
+        if whole and self._first_look:  # a map is what there is to see of a lone run that keeps one
+            self._first_look = False
+            if len(self.watching.runs) == 1 and keeps_map(study, run):
+                self.tabs.setCurrentWidget(self.map)
+
+    def _show_pick(self, heading: str, controller: Controller, case: Case | None) -> None:
+        """It takes the place of the best until another tab or run is chosen."""
+        self._picked = self.watching.followed, case
+        self.best.clear()
+        self.best.show_controller(heading, controller)
+        self._start_from(case)
+
+    def _start_from(self, case: Case | None) -> None:
+        inspection = self.best.preview.inspection
+        if inspection.controller:
+            inspection.undisturbed = case or inspection.controller.task.showcase()
+            inspection.set_case(inspection.undisturbed if case else inspection.case)
+
+    def _release_pick(self) -> None:
+        if self._picked:
+            self._picked = None
+            self._start_from(None)
+
+    def _drop_pick(self) -> None:
+        if self._picked:
+            self._release_pick()
+            self._show_reading()
+
+    def _inspect_shown(self, controller: Controller) -> None:
+        self.episode_chosen.emit(controller, self._picked[1] if self._picked else None)
 
     def _inspect_point(self, run: int, x: float) -> None:
         study, axis = self.watching.study, self.plots.view.axis

@@ -59,7 +59,7 @@ class Bar(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         run: RunInfo = index.model().runs[index.row()]  # type: ignore[attr-defined]
-        cell = QRectF(option.rect)
+        cell = QRectF(option.rect)  # type: ignore[attr-defined]
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)

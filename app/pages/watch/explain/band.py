@@ -24,7 +24,7 @@ class BandPlot(Plot):
     def show_stage(self, generation: Generation, event: SelectionEvent, stage: int) -> None:
         """Before the first case and after the last, it shows combined scores, which lexicase does not look at."""
         colours, population = theme.colours, generation.population
-        axis = with_unit("Score", population.controllers[0].task.fitness_unit)
+        axis = with_unit("Score", generation.unit)
         self.clear()
         self.band = None
         if 0 < stage <= len(event.steps):

@@ -18,6 +18,7 @@ class Generation:
     selection: Thinning
     population: Population
     events: list[SelectionEvent]
+    unit: str = ""  # of the scores
 
     def case_name(self, index: int) -> str:
         """By its knob, if that is all there is to it, and otherwise by number."""
@@ -40,7 +41,8 @@ def read_generation(path: Path, run_id: int) -> Generation:
     events = selection_events(treatment, checkpoint)
     assert isinstance(treatment.algorithm, Genetic)
     assert isinstance(treatment.algorithm.selection, Thinning)
-    return Generation(run.name, treatment.algorithm.selection, latest_population(treatment, checkpoint), events)
+    unit = treatment.task.fitness_unit if treatment.scoring().is_own else ""
+    return Generation(run.name, treatment.algorithm.selection, latest_population(treatment, checkpoint), events, unit)
 
 
 def last_stage(event: SelectionEvent) -> int:

@@ -88,7 +88,13 @@ def test_a_seed_gives_the_same_run_as_the_command_despite_pausing_and_stopping(
 
 def test_plots_show_each_treatment_in_its_colour_beside_a_moving_champion(user, finish, tiny, pixels):
     page = finish(tiny(12, replicates=3, names=("<b>x", "Other")))
-    assert titles(page) == ["Best fitness (m)", "Arrival rate", "Diversity", "Tiebreaks (individuals)"]
+    assert titles(page)[:5] == [
+        "Best fitness (m)",
+        "Arrival rate",
+        "Diversity",
+        "Behavioural diversity",
+        "Tiebreaks (individuals)",
+    ]
     plot = page.plots.charts[0].plot
     grouped = pixels(plot)
     assert pixels.count(plot, theme.series(1), 50) > 100  # equal treatments coincide, and the second is on top

@@ -32,13 +32,22 @@ def tab_titles(page):
 
 
 def test_each_controller_gets_the_tabs_that_suit_it(inspecting, walker):
-    assert tab_titles(inspecting(walker)) == ["Network", "Activity", "Joints", "Gait", "Measures", "Robustness"]
+    assert tab_titles(inspecting(walker)) == [
+        "Network",
+        "Activity",
+        "Joints",
+        "Gait",
+        "Measures",
+        "Robustness",
+        "Recovery",
+    ]
     assert tab_titles(inspecting(pilot_with(Linear()))) == [
         "Network",
         "This flight",
         "Many starts",
         "Measures",
         "Robustness",
+        "Recovery",
     ]
 
 
