@@ -5,7 +5,6 @@ from functools import cache
 from math import ceil, inf
 from typing import Any, Self
 
-from numpy.random import default_rng
 from pydantic import ModelWrapValidatorHandler, model_validator
 
 from evolution.algorithms.algorithm import Algorithm, Shape
@@ -24,7 +23,7 @@ from evolution.objectives import OWN, Objective, objective_of
 from evolution.runs.champions import Validation
 from evolution.runs.keeping import History
 from sim.cases import Case
-from sim.conditions import MAX_CONDITIONS, Condition, under
+from sim.conditions import MAX_CONDITIONS, Condition, under, validation_cases
 from sim.controllers.neat_export import task_for
 from sim.errors import UserError
 from sim.named_files import named_path
@@ -32,7 +31,7 @@ from sim.networks.shapes import FeedForward, GraphNetwork, Network
 from sim.parsing import parse
 from sim.pluggable import Absent
 from sim.settings import ASSUMED, EVOYARD, PAPER, Part, Settings, setting
-from sim.task import VALIDATION_SEEDS, Task
+from sim.task import Task
 
 MAX_NAME = 200  # characters
 MAX_FORMULA = 600  # characters
@@ -206,8 +205,7 @@ class Treatment(Settings):
 
     def validation_cases(self) -> list[Case]:
         """The same in every run."""
-        cases = self.task.validation_cases()
-        return under(self.conditions, cases, self.task, default_rng(VALIDATION_SEEDS)) if self.conditions else cases
+        return validation_cases(self.task, self.conditions)
 
     @property
     def shape(self) -> Shape:

@@ -57,7 +57,7 @@ def _fronts(cohort: Cohort, runs: list[RunInfo], workers: Workers) -> Content:
             axes.set(xlabel=short(names[across]), ylabel=short(names[up]))
             axes.grid()
         handles = [Line2D([], [], color=s["color"], marker=s["marker"], linestyle="", ms=5) for s in styles.values()]
-        canvas.figure.legend(handles, map(short, styles), loc="outside lower center", ncols=3)
+        canvas.legend(handles, [short(name) for name in styles], "lower")
 
     rows: list[tuple[Cell, ...]] = [
         (run.treatment, run.replicate, member + 1, *front.values[member].tolist())
