@@ -11,7 +11,6 @@ from sim.tasks.robot.task import RobotTask
 
 mujoco = library()
 SCALED_BY_MASS = ("body_mass", "body_inertia", "body_subtreemass")
-BAD_STATE = slice(int(mujoco.mjtWarning.mjWARN_BADQPOS), int(mujoco.mjtWarning.mjWARN_BADQACC) + 1)
 SHAPING = ("wall_height", "wall_position", "obstacle_length", "obstacle", "friction", "gravity", "mass")
 
 
@@ -21,39 +20,45 @@ class MujocoWorld:
         self.model = model = task.mj_model
         self.data = mujoco.MjData(model)
         self.data.qpos, self.data.qvel = qpos, qvel
-        self.knobs: tuple[Any, ...] = ()
+        self.knobs, self.lengths = b"", np.zeros(model.nu)
+        self.shape: tuple[Any, ...] = ()
         joints = np.array([driven_joint(model, motor) for motor in range(model.nu)])
         self.direct, self.driven = joints >= 0, model.jnt_qposadr[joints]
+        self.all_direct = bool(self.direct.all())
         self.gears = np.where(self.direct, model.actuator_gear[:, 0], 1.0)
         self.feet = [foot.body for foot in self.anatomy.feet]
 
     def restart(self, state: Any) -> None:
         """Go to this state, whatever came before."""
-        self._reshape(state["knobs"])
         mujoco.mj_resetData(self.model, self.data)
         self.data.qpos, self.data.qvel = state["qpos"][: self.model.nq], state["qvel"][: self.model.nv]
+        self._obey(state["knobs"])
         mujoco.mj_forward(self.model, self.data)
 
     def move(self, state: Any) -> None:
-        knobs, motors = state["knobs"], self.model.nu
-        self._reshape(knobs)
-        model, data = self.model, self.data
-        data.ctrl = state["controls"][:motors]
-        data.xfrc_applied[self.anatomy.trunk, :3] = [knobs[f"shove_{axis}"] / self.period for axis in "xyz"]
-        before = self._lengths()
+        if (knobs := state["knobs"]).tobytes() != self.knobs:
+            self._obey(knobs)
+        model, data, motors = self.model, self.data, len(self.gears)
+        data.ctrl, before = state["controls"][:motors], self.lengths
+        due = data.time + self.period * (1 - 1e-6)
         try:
             mujoco.mj_step(model, data, self.rules.substeps)
-            sound = not data.warning.number[BAD_STATE].any()  # or MuJoCo has put it back at its start
         except mujoco.FatalError:
-            sound = False
-        torques = data.actuator_force * self.gears
-        state["qpos"][: model.nq], state["qvel"][: model.nv] = data.qpos, data.qvel if sound else np.nan
-        state["torques"][:motors] = torques
-        state["score"]["energy"] += abs(torques * (self._lengths() - before)).sum()
-        pairs = self.welds[data.contact.geom[data.contact.exclude == 0]].tolist()
-        grounded = {first + second for first, second in pairs if not (first and second)}
+            due = np.inf
+        torques, self.lengths = data.actuator_force * self.gears, self._lengths()
+        state["qpos"][: model.nq], state["torques"][:motors] = data.qpos, torques
+        state["qvel"][: model.nv] = data.qvel if data.time >= due else np.nan  # MuJoCo restarts what blows up
+        state["score"]["energy"] += abs(torques).dot(abs(self.lengths - before))
+        grounded = self._grounded()
         state["feet"][: len(self.feet)] = [foot in grounded for foot in self.feet]
         self.report(state)
+
+    def _grounded(self) -> set[int]:
+        if not self.data.ncon:
+            return set()
+        contacts, welds = self.data.contact, self.welds
+        pairs = zip(contacts.geom.tolist(), contacts.exclude.tolist(), strict=True)
+        return {welds[a] + welds[b] for (a, b), excluded in pairs if not excluded and not (welds[a] and welds[b])}
 
     def report(self, state: Any) -> None:
         """Set the marker and the trunk, where kernels cannot tell them from qpos and qvel."""
@@ -75,13 +80,17 @@ class MujocoWorld:
             stage(self.model, self.data)
 
     def _lengths(self) -> np.ndarray:
-        return np.where(self.direct, self.data.qpos[self.driven], self.data.actuator_length)
+        lengths = self.data.qpos[self.driven]
+        return lengths if self.all_direct else np.where(self.direct, lengths, self.data.actuator_length)
+
+    def _obey(self, knobs: Any) -> None:
+        if (shape := (*(knobs[name] for name in SHAPING), knobs["motors"].tobytes())) != self.shape:
+            self._reshape(knobs)
+        self.data.xfrc_applied[self.anatomy.trunk, :3] = [knobs[f"shove_{axis}"] / self.period for axis in "xyz"]
+        self.knobs, self.shape, self.lengths = knobs.tobytes(), shape, self._lengths()
 
     def _reshape(self, knobs: Any) -> None:
         """Obstacles are compiled into the model, so the state moves to a new one."""
-        if (now := (*(knobs[name] for name in SHAPING), knobs["motors"].tobytes())) == self.knobs:
-            return
-        self.knobs = now
         ground, whole = self.task.ground(knobs), mujoco.mjtState.mjSTATE_INTEGRATION
         model = copy(compile_scene(self.task.whole_source, ground.floor, tuple(ground.blocks)))
         model.opt.gravity[2] = -float(str(knobs["gravity"]))  # 9.81 as it was typed, and not as a float32 has it
@@ -99,6 +108,6 @@ class MujocoWorld:
         data, kept = mujoco.MjData(model), np.zeros(mujoco.mj_stateSize(model, whole))
         mujoco.mj_getState(self.model, self.data, kept, whole)
         mujoco.mj_setState(model, data, kept, whole)
-        if not self.direct.all():
+        if not self.all_direct:
             mujoco.mj_fwdPosition(model, data)
-        self.model, self.data, self.welds = model, data, model.body_weldid[model.geom_bodyid]
+        self.model, self.data, self.welds = model, data, model.body_weldid[model.geom_bodyid].tolist()

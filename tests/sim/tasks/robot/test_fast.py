@@ -10,8 +10,9 @@ from benchmarks.robot_trees import ROOTS, random_robot
 from sim.cases import Case, Change
 from sim.engines.compiled.engine import simulator_of
 from sim.networks.shapes import Linear
+from sim.tasks.robot.choosing import NAMED
 from sim.tasks.robot.model.reading import source_of_text
-from sim.tasks.robot.task import NAMED, RobotTask
+from sim.tasks.robot.task import RobotTask
 
 SEEDS = st.integers(0, 10_000)
 

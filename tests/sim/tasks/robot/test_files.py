@@ -204,3 +204,12 @@ def test_a_feature_beyond_the_fast_engine_is_named_and_runs_on_mujoco(tmp_path, 
     assert feature in task.notice
     with pytest.raises(UserError, match="needs a fast engine"):
         api.vector_env(task, 1)
+
+
+@pytest.mark.parametrize("engine", ["fast", "mujoco"])
+def test_a_model_that_blows_up_is_diverged_and_leaves_no_log(tmp_path, monkeypatch, engine):
+    monkeypatch.chdir(tmp_path)
+    task = load(tmp_path, CRAWLER.replace('kp="20"', 'kp="1e7"'), steps=50, engine=engine, max_tilt=180)
+    scores = task.evaluate(Linear(), np.full((1, Linear().genes(len(task.sensors), 2)), 0.01), [Case(seed=0)])
+    assert task.outcomes[scores.outcome.item()].name == "diverged"
+    assert [file.name for file in tmp_path.iterdir()] == ["robot.xml"]
