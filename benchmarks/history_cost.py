@@ -65,9 +65,16 @@ def main() -> None:
                 study, seconds, _ = run(folder / f"{index}.study", treatment)
             bare, _, _ = run(folder / f"{index}-bare.study", treatment | {"history": {"recorded": False}})
             sizes = [each.path.stat().st_size / 1e3 for each in (study, bare)]
-            print(f"{name}: {sum(calls) / seconds:.1%} of {seconds:.1f} s; {sizes[0]:.0f} kB, against {sizes[1]:.0f} kB", flush=True)
+            print(
+                f"{name}: {sum(calls) / seconds:.1%} of {seconds:.1f} s; {sizes[0]:.0f} kB, against {sizes[1]:.0f} kB",
+                flush=True,
+            )
         for cells in (10, 100):
-            treatment = {"algorithm": {"kind": "map-elites", "cells": cells} | FEET, "cases": {"count": 1}, "generations": 500}
+            treatment = {
+                "algorithm": {"kind": "map-elites", "cells": cells} | FEET,
+                "cases": {"count": 1},
+                "generations": 500,
+            }
             with timing(Run, "save", "load") as calls:
                 study, seconds, writing = run(folder / f"map-{cells}.study", treatment)
             began, found = thread_time(), read_archive(study, study.runs()[0])

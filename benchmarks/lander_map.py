@@ -91,7 +91,9 @@ def main() -> None:
         for _ in range(3):
             with TemporaryDirectory() as folder:
                 began, command = perf_counter(), [sys.executable, str(Path(__file__).parents[1] / "main.py")]
-                subprocess.run([*command, "run", "lander-map", "--out", f"{folder}/s.study"], check=True, capture_output=True)
+                subprocess.run(
+                    [*command, "run", "lander-map", "--out", f"{folder}/s.study"], check=True, capture_output=True
+                )
                 print(f"evoyard run lander-map: {perf_counter() - began:.1f} s")
     elif "--peer" in sys.argv:
         report("The tutorial on Gymnasium", lambda seed: tutorial(seed, on_gymnasium), SEEDS[:1])

@@ -11,9 +11,12 @@ from evolution.analysis.exhibits import (
     champions,
     claims,
     comparisons,
+    fronts,
     histories,
+    maps,
     measures,
     methods,
+    pasts,
     reference_scores,
     transfer,
 )
@@ -76,7 +79,10 @@ def _exhibits(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
         measures,
         transfer,
         *filter(None, [paper]),
+        maps,
+        fronts,
         histories,
+        pasts,
         reference_scores,
         methods,
     ):

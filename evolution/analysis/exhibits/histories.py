@@ -21,6 +21,7 @@ from sim.pluggable import Absent
 from sim.workers import Workers, in_turn
 
 SHOWN = ("validation_fitness", "best_fitness", "mean_fitness", "diversity", "locus_variance", "tiebreaks")
+IF_RECORDED = ("behavioural_diversity", "coverage", "qd_score", "front_size")
 WINDOW, ORDER = 15, 3  # of the Savitzky-Golay filter
 MOST_POINTS = 1000
 UNEVEN = 10  # budgets in episodes that differ by this factor get a logarithmic axis
@@ -45,7 +46,7 @@ def curves(cohort: Cohort, options: Options) -> Iterator[Exhibit]:
     recorded = dict.fromkeys(name for runs in cohort.runs.values() for name in cohort.study.metric_names(runs[0]))
     asked_for = [name for name in recorded if name not in (*METRICS, "seconds") and not name.startswith("mean_")]
     asked_for += ["task_fitness"] * ("task_fitness" in recorded)
-    for index, metric in enumerate((*SHOWN, *asked_for)):
+    for index, metric in enumerate((*SHOWN, *asked_for, *(name for name in IF_RECORDED if name in recorded))):
         if metric != "tiebreaks" or "selection_depth" in recorded:
             key = file_stem(metric).replace("_", "-") + f"-{index}" * (metric in asked_for)
             title = f"{_described(cohort, metric).label} over time"

@@ -1,4 +1,4 @@
-"""What each flight reports. Those at first contact are of its last step, if it never touched the ground."""
+"""What each flight reports. Those at first contact are of the step before it, or of the last if there was none."""
 
 from sim.task import Measure
 
@@ -18,7 +18,7 @@ MEASURES = EARNINGS | {
     "contact_time": Measure("When it first touched the ground.", "s", (0, 20)),
     "contact_x": Measure("How far right of the pad's middle it first touched the ground.", "m", (-10, 10)),
     "contact_y": Measure("Its height at first contact, as for final_y.", "m", (-2, 4)),
-    "contact_speed": Measure("Its speed just before first contact.", "m/s", (0, 15)),
+    "contact_speed": Measure("Its speed at first contact.", "m/s", (0, 15)),
     "contact_angle": Measure("Its tilt at first contact. Positive is anticlockwise.", "rad", (-1.5, 1.5)),
     # The axes of pyribs's lunar-lander tutorial.
     "impact_x": Measure("Gymnasium's x when a leg first touched, or else at the end.", usual=(-1, 1)),

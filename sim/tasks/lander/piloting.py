@@ -83,18 +83,17 @@ def _fuel(flight: PilotedCraft) -> Lanes:
 
 @kernel
 def _measure(flight: PilotedCraft) -> None:
-    """The speed at contact is the one that it came with: the step that finds a contact has already slowed it."""
+    """A contact is measured at the step before it, as the step that finds it has already slowed the craft."""
     score, hull = flight.score, flight.poses[0]
     score.energy += _fuel(flight)
     score.final_x, score.final_y = hull.x - WIDTH / 2, hull.y - (PAD_LEVEL + LEG_DOWN)
-    aloft = flight.has_touched == 0.0
     flight.has_touched += flight.on_ground[0] + flight.on_ground[1] + flight.crashed
+    aloft = flight.has_touched == 0.0
     score.contact_time = where(aloft, score.steps * DT, score.contact_time)
     score.contact_x = where(aloft, score.final_x, score.contact_x)
     score.contact_y = where(aloft, score.final_y, score.contact_y)
     score.contact_angle = where(aloft, hull.z, score.contact_angle)
-    speed = sqrt(dot(flight.velocity, flight.velocity))
-    score.contact_speed = where(flight.has_touched == 0.0, speed, score.contact_speed)
+    score.contact_speed = where(aloft, sqrt(dot(flight.velocity, flight.velocity)), score.contact_speed)
 
 
 @kernel
@@ -102,6 +101,7 @@ def _measure_impact(flight: PilotedCraft) -> None:
     score, seen, aloft = flight.score, flight.observation, flight.legs_have_touched == 0.0
     flight.legs_have_touched += flight.on_ground[0] + flight.on_ground[1]
     fastest = where(score.steps > 1.0, minimum(score.impact_vy, seen[Y_VELOCITY]), seen[Y_VELOCITY])
+    fastest = where(flight.crashed > 0.0, score.impact_vy, fastest)  # only Box2D slows a crash's own step
     score.impact_x = where(aloft, seen[X], score.impact_x)
     score.impact_vy = where(aloft, where(flight.legs_have_touched > 0.0, seen[Y_VELOCITY], fastest), score.impact_vy)
 
