@@ -80,7 +80,8 @@ def main() -> None:
             began, found = thread_time(), read_archive(study, study.runs()[0])
             found.picture()
             print(
-                f"{len(found.cells):,} elites in {cells**2:,} cells, {seconds:.1f} s: checkpoints {sum(calls) / seconds:.1%}, "
+                f"{len(found.cells):,} elites in {cells**2:,} cells, {seconds:.1f} s: "
+                f"checkpoints {sum(calls) / seconds:.1%}, "
                 f"writing {writing / seconds:.1%}; reading the map {1e3 * (thread_time() - began):.0f} ms"
             )
 

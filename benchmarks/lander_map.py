@@ -64,6 +64,10 @@ def preset(seed: int) -> Run:
     return Run.load(TREATMENT, advance(TREATMENT, seed, 1).checkpoint)
 
 
+def elites(seed: int) -> np.ndarray:
+    return archive_of(preset(seed), "").scores
+
+
 def report(name: str, search: Callable[[int], np.ndarray], seeds: range) -> None:
     """The QD-score is pyribs's, in which an elite below the floor counts against it."""
     began = process_time()
@@ -97,9 +101,9 @@ def main() -> None:
                 print(f"evoyard run lander-map: {perf_counter() - began:.1f} s")
     elif "--peer" in sys.argv:
         report("The tutorial on Gymnasium", lambda seed: tutorial(seed, on_gymnasium), SEEDS[:1])
-        report("lander-map", lambda seed: preset(seed).state.combined, SEEDS[:1])
+        report("lander-map", elites, SEEDS[:1])
     else:
-        report("lander-map", lambda seed: preset(seed).state.combined, SEEDS)
+        report("lander-map", elites, SEEDS)
         report("The tutorial's search on fast", lambda seed: tutorial(seed, on_fast), SEEDS)
         report("lander-map's elites on Gymnasium", confirmed, SEEDS[:1])
 

@@ -94,8 +94,8 @@ def _cases(cohort: Cohort, runs: Mapping[str, list[RunInfo]], workers: Workers) 
                 if values is None:
                     axes.set_axis_off()
                     continue
-                image = axes.imshow(values.T, colours, aspect="auto", interpolation="none", origin="lower")
-                image.set(extent=each.extent, clim=np.nanpercentile(values, (2, 99)))
+                image = axes.imshow(values.T, aspect="auto", interpolation="none", origin="lower", extent=each.extent)
+                image.set(cmap=colours, clim=np.nanpercentile(values, (2, 99)))
                 own = values is each.scores
                 axes.set(title=short(name) if own else "Selections decided", xlabel="Generation")
                 axes.set(xlim=(0.5, each.generations + 0.5), ylabel=each.axis * own)

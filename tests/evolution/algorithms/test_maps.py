@@ -149,5 +149,5 @@ def test_the_tutorials_map_fills_with_pilots_that_do_the_same_in_gymnasium():
     some = found.genomes[:: len(found.cells) // 30]
     real = found.task.replace(engine="gymnasium").evaluate(found.network, some, found.cases)
     errors = np.abs(found.grid.behaviours(real) - found.behaviours[:: len(found.cells) // 30])
-    assert np.median(errors, axis=0).max() < 1e-3  # a crash on the hull is not followed to the end of its step
+    assert np.median(errors, axis=0).max() < 1e-3
     assert np.median(np.abs(real.fitness[:, 0] - found.scores[:: len(found.cells) // 30])) < 1

@@ -14,7 +14,6 @@ from evolution.analysis.catalogue import cohorts_of
 from evolution.analysis.colours import Look
 from evolution.analysis.content import Options
 from evolution.analysis.exhibits import fronts, maps, pasts
-from evolution.api import diversity
 from evolution.runs.advance import Until, advance
 from evolution.runs.run import Run
 from evolution.studies.maps import archive_of
@@ -56,7 +55,7 @@ def test_the_export_has_a_standard_lineage_and_every_elite(varied, tmp_path):
         assert (run, int(row["id"])) not in born
         born[run, int(row["id"])] = int(row["origin_time"])
     assert {row["treatment"] for row in lineage} == {"GA", "Map", "Front"}
-    assert len(lineage) == len(diversity.lineage_table(varied)["id"]) == 2 * (48 + 48 + 56)
+    assert len(lineage) == len(api.lineage_table(varied)["id"]) == 2 * (48 + 48 + 56)
     elites = [row for row in rows_of(out / "archive.csv") if row["replicate"] == "1"]
     history = varied.history(next(run for run in varied.runs() if run.treatment == "Map"))
     assert len(elites) / 96 == history["coverage"][-1]
@@ -70,7 +69,7 @@ def test_a_compact_copy_has_none_of_them_and_says_so(varied, tmp_path):
     api.export(compact, out, overwrite=True)
     assert (exhibits(compact), sorted(path.name for path in out.glob("*.csv"))) == ({}, ["generations.csv", "runs.csv"])
     with pytest.raises(api.UserError, match="compact"):
-        diversity.ancestors(compact, 1)
+        api.ancestors(compact, 1)
 
 
 def test_every_figure_is_drawn_and_leads_to_the_controller_that_it_shows(varied):
@@ -82,6 +81,7 @@ def test_every_figure_is_drawn_and_leads_to_the_controller_that_it_shows(varied)
         canvas = Canvas(content, Look(), dpi=40)
         assert canvas.pixels().std() > 5
         assert canvas.linked == (key != "cases-over-time")
+    assert canvas.figure.axes[0].get_ylim() == pytest.approx((0.0125, 0.1125))  # the four walls
     canvas = Canvas(made["archives"], Look())
     targets = {t.text: t for x in np.linspace(0, 1, 40) for y in np.linspace(0, 1, 20) if (t := canvas.find(x, y))}
     assert len(targets) in [row[2] for row in made["archives"].tables[1].rows]
@@ -92,14 +92,14 @@ def test_every_figure_is_drawn_and_leads_to_the_controller_that_it_shows(varied)
 
 
 def test_any_population_can_be_placed_on_any_axes(varied):
-    found, population = diversity.behaviour_map(varied, 1, "energy", [(0, 2)], [10]), api.population(varied, 1)
+    found, population = api.behaviour_map(varied, 1, "energy", [(0, 2)], [10]), api.population(varied, 1)
     scores = found.task.evaluate(found.network, [each.genome for each in population.controllers], population.cases)
     cells = (scores.extras["energy"].mean(axis=1) * 5).astype(int).clip(max=9)
     best = [max(population.combined[cells == cell], default=np.nan) for cell in range(10)]
     np.testing.assert_allclose(found.picture(), [best])
-    assert np.all(diversity.ancestors(varied, 1)[-1].genome == varied.champion(1).genome)
+    assert np.all(api.ancestors(varied, 1)[-1].genome == varied.champion(1).genome)
     with pytest.raises(api.UserError, match="several objectives"):
-        diversity.pareto_front(varied, 1)
+        api.pareto_front(varied, 1)
 
 
 def test_the_posterior_is_a_conditioned_matern_process():
@@ -116,12 +116,12 @@ def test_the_posterior_is_a_conditioned_matern_process():
 def test_a_few_trials_on_the_map_make_up_for_weak_thrusters():
     (treatment,) = api.Design.load("lander-map").treatments
     found = archive_of(Run.load(treatment, advance(treatment, 1, 1, None, Until(150)).checkpoint), "")
-    [intact] = diversity.recover(found, api.Case(seed=52))
+    [intact] = api.recover(found, api.Case(seed=52))
     assert intact.score == found.scores.max()
     gains = []
     for thruster in ("left", "right", "main"):
         for power in (0.3, 0.45, 0.6):
-            trials = diversity.recover(found, case := api.Case.of(52, **{f"thruster_{thruster}": power}))
+            trials = api.recover(found, case := api.Case.of(52, **{f"thruster_{thruster}": power}))
             best = max(trials, key=lambda trial: trial.score)
             assert found.task.replay(found.network, best.controller.genome, case).fitness == best.score
             assert len({trial.elite for trial in trials}) == len(trials) <= 12

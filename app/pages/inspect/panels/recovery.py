@@ -1,5 +1,6 @@
 """Recovery from damage: a few trials on a map of behaviour find a controller that copes."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -43,6 +44,7 @@ class RecoveryPanel(Panel):
         self.trials: list[Trial] = []
         self.seen = 0  # how many of the trials have been shown
         self._runs: list[RunInfo] = []
+        self._unread: Path | None = None
         self._loaded: object = None
         self.working, self.map, self.scores = BusyBar(), MapPlot(), SmallPlot("", "Trial", "Score")
         self.run = self.chooser("Map", "The run whose archive is searched")
@@ -65,12 +67,7 @@ class RecoveryPanel(Panel):
         self.scores.clicked.connect(self._pick_trial)
 
     def show_study(self, path: Path) -> None:
-        try:
-            study = Study(path)
-            runs = [run for run in study.runs() if run.generations and keeps_map(study, run)][:MOST_MAPS]
-            self.study, self._runs = study, [run for run in runs if can_open(study, run)]
-        except UserError as error:
-            self.working.complain(str(error))
+        self._unread = path
         self.refresh()
 
     @property
@@ -98,6 +95,10 @@ class RecoveryPanel(Panel):
         """Each trial's replay comes here too, so what is drawn stays."""
 
     def draw(self, episode: Episode) -> None:
+        if path := self._unread:
+            self._unread, self._runs = None, []
+            with suppress(UserError):  # the other pages say what is wrong with it
+                self._list_maps(self.study if self.study and self.study.path == path else Study(path))
         runs = self._maps_for(episode.controller)
         offer(self.run, [run.name for run in runs])
         self.run.setVisible(len(runs) > 1)
@@ -109,9 +110,11 @@ class RecoveryPanel(Panel):
             self.working.say(NO_MAP)
             return
         run = runs[self.run.currentIndex()]
-        if self._loaded != (wanted := (self.study.path, run.id)) or self._is_outgrown(run):
+        if self._loaded != (wanted := (self.study.path, run.id)):
             self._loaded, self.found = wanted, None
+            self.working.jobs.cancel()
             self._forget()
+        if not self.found or (run.generations > self.found.generation and not (self.trials or self.working.jobs.busy)):
             self.working.jobs.submit(partial(_read, self.study, run), self._take_map)
         self._plot()
 
@@ -130,8 +133,9 @@ class RecoveryPanel(Panel):
         tasks = ((run, study.task(run.treatment)) for run in self._runs if study)
         return [run for run, task in tasks if task.label == controller.task.label and task.knobs.keys() == knobs]
 
-    def _is_outgrown(self, run: RunInfo) -> bool:
-        return bool(self.found and not self.trials and run.generations > self.found.generation)
+    def _list_maps(self, study: Study) -> None:
+        runs = [run for run in study.runs() if run.generations and keeps_map(study, run)][:MOST_MAPS]
+        self.study, self._runs = study, [run for run in runs if can_open(study, run)]
 
     def _take_map(self, found: BehaviourMap) -> None:
         self.found = found
