@@ -2,6 +2,8 @@
 
 import csv
 import json
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -70,6 +72,13 @@ def test_a_compact_copy_has_none_of_them_and_says_so(varied, tmp_path):
     assert (exhibits(compact), sorted(path.name for path in out.glob("*.csv"))) == ({}, ["generations.csv", "runs.csv"])
     with pytest.raises(api.UserError, match="compact"):
         api.ancestors(compact, 1)
+
+
+def test_a_run_from_before_a_metric_was_recorded_merges_with_its_twin(varied, tmp_path):
+    older = api.copy(varied, tmp_path / "older.study")
+    with closing(sqlite3.connect(older.path)) as db, db:
+        db.execute("DELETE FROM metrics WHERE name = 'behavioural_diversity'")
+    assert len(api.merge([varied], older.path).runs()) == 8
 
 
 def test_every_figure_is_drawn_and_leads_to_the_controller_that_it_shows(varied):

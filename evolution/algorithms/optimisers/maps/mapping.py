@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
-from pydantic import Field, ModelWrapValidatorHandler
+from pydantic import BeforeValidator, Field, ModelWrapValidatorHandler
 
 from evolution.algorithms.algorithm import Algorithm, Shape
 from evolution.algorithms.descent import Descent
@@ -32,6 +32,12 @@ class Placed:
     renewed: bool  # the map was begun afresh
 
 
+def _in_pairs(ends: Any) -> Any:
+    """Ranges may be typed without their brackets."""
+    flat = isinstance(ends, list | tuple) and all(isinstance(end, int | float) for end in ends)
+    return [ends[first : first + 2] for first in range(0, len(ends), 2)] if flat else ends
+
+
 class Mapping(Algorithm):
     """Its population is an archive. Every generation meets the first one's cases, so that elites can be compared."""
 
@@ -44,7 +50,7 @@ class Mapping(Algorithm):
         source=EVOYARD,
         help="The map's axes: one to four measures or formulas, parted by semicolons. Empty means the task's usual.",
     )
-    ranges: tuple[Range, ...] = setting(
+    ranges: Annotated[tuple[Range, ...], BeforeValidator(_in_pairs)] = setting(
         (),
         max_length=MAX_MEASURES,
         source=EVOYARD,
@@ -72,8 +78,6 @@ class Mapping(Algorithm):
             data["measures"] = "; ".join(listed)
         if isinstance(data.get("cells"), int):
             data["cells"] = [data["cells"]]
-        if isinstance(ends := data.get("ranges"), list | tuple) and ends and isinstance(ends[0], int | float):
-            data["ranges"] = [ends]
         if str(data.get("floor")).strip().lower() in ("", "none"):
             data["floor"] = None
         return super()._from_mapping(data, handler)
