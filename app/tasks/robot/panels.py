@@ -54,9 +54,8 @@ class RobotGait(GaitPanel):
                 workers.watch(step / len(replay.frames))
             if np.abs(frame["qpos"]).max() < FURTHEST:
                 poser.pose(frame["qpos"], task.ground(frame["knobs"]))
-                found.append(
-                    poser.footfalls(dict(zip((foot.body for foot in feet), frame["feet"].tolist(), strict=True)))
-                )
+                recorded = {foot.body: touched for foot, touched in zip(feet, frame["feet"].tolist(), strict=True)}
+                found.append(poser.footfalls(recorded))
             else:
                 found.append((np.zeros((0, 3)), np.zeros(0, np.int64)))
         points, bodies = map(np.concatenate, zip(*found, strict=True))

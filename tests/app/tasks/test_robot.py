@@ -150,9 +150,8 @@ def test_another_body_drops_the_changes_and_the_ghost_that_do_not_fit_it(inspect
 
 def test_a_robot_without_geoms_is_drawn_by_its_inertia(tmp_path):
     inertia = '<inertial pos="0 0 0" mass="12" diaginertia="0.13 0.1 0.05"/>'  # a box of 0.1 by 0.2 by 0.3 m
-    (path := tmp_path / "bare.xml").write_text(
-        f'<mujoco><worldbody><body pos="0 0 1"><freejoint/>{inertia}<body><joint/>{inertia}</body></body></worldbody></mujoco>'
-    )
+    trunk = f'<body pos="0 0 1"><freejoint/>{inertia}<body><joint/>{inertia}</body></body>'
+    (path := tmp_path / "bare.xml").write_text(f"<mujoco><worldbody>{trunk}</worldbody></mujoco>")
     task, scene = RobotTask(model=str(path)), RobotScene()
     shot, _ = posed(task, [task.anatomy.rest])
     assert scene.robot(task, shot.replay.frames[0], (1, 0, 1, 1))["reach"][0] == pytest.approx([0.05, 0.1, 0.15])
