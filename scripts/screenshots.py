@@ -32,7 +32,10 @@ TILE, TILES_ACROSS = QSize(400, 250), 3
 POSE = 0.5  # of the way through a replay
 POSED_AT = 0.72  # m: where the walker meets each obstacle
 ACTS = {"wall-ace": Case.of(wall_height=0.07), "lander-ace-faults": Case.of(3, thruster_left=0.35)}
-ACT_FRAMES = 110
+ACT_FRAMES = 75
+RUNNER, RUN = "half-cheetah-ace", range(45)  # steps
+EDITS = (("legs", 8), ("segments.1", 0.28), ("legs", 4), ("trunk_length", 0.36), ("bend", 0.2))
+EDIT_FRAMES = 12
 # One palette, and only what changes, keep it small.
 ANIMATION = VideoFormat(
     QSize(896, 504),
@@ -90,8 +93,25 @@ def film(window: Window) -> Iterator[QImage]:
         for frame in range(ACT_FRAMES):
             clock.seek(min(clock.last, round(1.1 * clock.last * frame / ACT_FRAMES)))
             wait(0.01)
-            image = window.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
-            yield image.scaled(ANIMATION.size, mode=Qt.TransformationMode.SmoothTransformation)
+            yield frame_of(window)
+    window.show_controller(load_controllers(RUNNER)[0])
+    window.inspect.follow.setChecked(True)
+    window.inspect.side.setChecked(True)
+    settle(window)
+    for step in RUN:
+        clock.seek(step)
+        wait(0.01)
+        yield frame_of(window)
+    window.show_page("build")
+    for setting, value in EDITS:
+        window.build.form.editors[setting].box.setValue(value)
+        settle(window)
+        yield from [frame_of(window)] * EDIT_FRAMES
+
+
+def frame_of(window: Window) -> QImage:
+    image = window.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
+    return image.scaled(ANIMATION.size, mode=Qt.TransformationMode.SmoothTransformation)
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ from app.kit import preferences
 from app.kit.jobs import Jobs
 from app.kit.notice import Notice
 from app.kit.theme import theme
-from app.kit.widgets import column, configured, label, menu_text, panel, plain, row
+from app.kit.widgets import GAP, column, configured, label, menu_text, panel, plain, row
 from app.replay.best import Best
 from evolution.files import read_document
 from evolution.papers import PAPERS
@@ -28,6 +28,7 @@ from sim.task import Task
 
 RESULTS = resources.FOLDER / "results"
 LONGEST_TITLE = 60  # characters
+MAPS = ("lander-map", "wall-map")
 SKILL = ("ace", "half", "random")  # words in champions' names, in the order that they are listed
 
 
@@ -66,6 +67,7 @@ class Gallery(QWidget):
         self._notice = notice
         self.stage = Best("Loading…")
         self.demos = {name: self._demo(name) for name in _by_paper(preset_names()) if name.endswith("-demo")}
+        self.maps = {name: self._demo(name) for name in preset_names() if name in MAPS}
         shipped = sorted(path.stem for path in RESULTS.glob("*.study"))
         self.studies = {name: self._study(RESULTS / f"{name}.study") for name in _by_paper(shipped)}
         self.champions: dict[str, QPushButton] = {}
@@ -93,6 +95,7 @@ class Gallery(QWidget):
         for heading, items in (
             ("Watch one evolve", [*self.demos.values(), self.build]),
             ("Meet a controller", [panel(grid)]),
+            ("Map every way to behave", list(self.maps.values())),
             ("See the papers reproduced", list(self.studies.values())),
         ):
             if items:
@@ -100,10 +103,12 @@ class Gallery(QWidget):
                 shelf.addLayout(column(label(heading, "heading"), *items, gap=6))
         shelf.addStretch()
         grid.setContentsMargins(0, 0, 0, 0)
-        scroll = configured(QScrollArea(), widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._scroll = scroll = configured(QScrollArea(), widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
         scroll.setWidget(panel(shelf))
         self.setLayout(row((scroll, 2), (self.stage, 3), margin=12, gap=12))
         self.stage.jobs.failed.connect(notice.complain)
+        self._fit_shelf()
+        theme.changed.connect(self._fit_shelf)
 
     def show_first_champion(self) -> None:
         if not self.stage.controller:
@@ -129,6 +134,12 @@ class Gallery(QWidget):
             )
             self.unfinished.setToolTip(plain(str(path)))
             self._unfinished.addWidget(self.unfinished)
+
+    def _fit_shelf(self) -> None:
+        """It never scrolls sideways."""
+        shelf, bar = self._scroll.widget(), self._scroll.verticalScrollBar()
+        assert shelf
+        self._scroll.setMinimumWidth(shelf.minimumSizeHint().width() + bar.sizeHint().width() + GAP)
 
     def _demo(self, name: str) -> Tile:
         table = read_document(preset_path(name))  # a whole design takes longer to check, and this page is the first

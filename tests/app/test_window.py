@@ -51,6 +51,10 @@ def test_it_opens_on_a_moving_champion_and_one_click_starts_evolution(window, us
     assert (window.page, window.study.path.parent) == ("watch", studies_folder)
 
 
+def test_the_gallery_has_a_card_for_each_demo_and_map(window):
+    assert {"wall-demo", "lander-demo", "cheetah-demo", "lander-map"} <= {*window.gallery.demos, *window.gallery.maps}
+
+
 def test_a_new_study_never_takes_an_old_ones_file(window, user, tiny, studies_folder):
     design = tiny(1_000_000).replace(title="../Tiny")
     window.start(design)

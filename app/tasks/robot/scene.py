@@ -1,6 +1,7 @@
 """Where a MuJoCo robot's parts are drawn."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,55 +16,65 @@ from sim.results import Replay
 from sim.task import Task
 from sim.tasks.robot.posing import Poser
 from sim.tasks.robot.sensors import GROUND_AHEAD
-from sim.tasks.robot.task import QUADRUPED_LENGTH, RobotTask
+from sim.tasks.robot.settings import QUADRUPED_LENGTH
+from sim.tasks.robot.task import RobotTask
+from sim.terrain.ground import Ground
 
+LEVEL = Ground((), 0, 0, 0, 0)
 NEARER = 0.72  # a slender robot is seen from nearer than the quadruped, for its length
 EYE_LEVEL = 0.6  # of its trunk's height
 
 
+class Kit(NamedTuple):
+    task: RobotTask
+    figure: Figure
+    poser: Poser  # on level ground, as a ghost may have other obstacles
+    feeler: Poser  # among the obstacles, for contacts
+
+
 @lru_cache(maxsize=8)
-def _kit(task: Task) -> tuple[RobotTask, Figure, Poser]:
+def _kit(task: Task) -> Kit:
     """For the window's thread."""
     assert isinstance(task, RobotTask)
-    return task, figure_of(task.mj_model, task.anatomy.trunk), Poser(task)
+    return Kit(task, figure_of(task.mj_model, task.anatomy.trunk), Poser(task), Poser(task))
 
 
 class RobotScene(WorldScene):
     first_orbit = Orbit(yaw=-1.88, pitch=0.27)
 
     def score(self, task: Task, replay: Replay) -> str:
-        if _kit(task)[0].goal == "target" or task.fitness_unit:
+        if _kit(task).task.goal == "target" or task.fitness_unit:
             return super().score(task, replay)
         return f"reward {number(replay.fitness)} · {number(replay.extras['final_x'])} m"
 
     def size(self, task: Task) -> float:
-        return NEARER * max(_kit(task)[0].anatomy.length, 0.02) / QUADRUPED_LENGTH
+        return NEARER * max(_kit(task).task.anatomy.length, 0.02) / QUADRUPED_LENGTH
 
     def eye_level(self, task: Task) -> float:
-        anatomy = _kit(task)[0].anatomy
+        anatomy = _kit(task).task.anatomy
         return max(EYE_LEVEL * min(anatomy.height, anatomy.length), 0.1 * self.size(task))
 
     def robot(self, task: Task, frame: np.void, paint: Colour) -> Solids:
-        return _kit(task)[1].placed(self._posed(task, frame).data, paint)
+        _, figure, poser, _ = _kit(task)
+        poser.pose(frame["qpos"], LEVEL)
+        return figure.placed(poser.data, paint)
 
     def meshes(self, task: Task) -> tuple[Mesh, ...]:
-        return _kit(task)[1].meshes
+        return _kit(task).figure.meshes
 
     def path(self, task: Task, replay: Replay) -> Points:
         return replay.frames["trunk"]["position"]
 
     def target(self, task: Task, frame: np.void) -> Target | None:
-        robot = _kit(task)[0]
+        robot = _kit(task).task
         return robot.target(float(frame["knobs"]["bearing"])) if robot.goal == "target" else None
 
     def contacts(self, task: Task, replay: Replay, step: int) -> Points:
-        return self._posed(task, replay.frames[step]).contacts()[0]
+        frame, poser = replay.frames[step], _kit(task).feeler
+        poser.pose(frame["qpos"], self.ground(task, frame))
+        return poser.contacts()[0]
 
     def sightings(self, task: Task, frame: np.void) -> Points:
-        robot, trunk = _kit(task)[0], frame["trunk"]
+        robot, trunk = _kit(task).task, frame["trunk"]
         distances = [robot.scale * distance for distance in GROUND_AHEAD * robot.ground_sensors]
         return ahead_of(trunk["position"], trunk["orientation"], distances)
-
-    def _posed(self, task: Task, frame: np.void) -> Poser:
-        (poser := _kit(task)[2]).pose(frame["qpos"], self.ground(task, frame))
-        return poser

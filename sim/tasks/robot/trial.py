@@ -37,7 +37,7 @@ def try_out(task: RobotTask, flex: bool = False, workers: Workers | None = None)
     mujoco.mj_kinematics(model, data)
     upright = data.xmat[anatomy.trunk, 6:].copy()
     for step, control in enumerate(controls):
-        if workers and workers.watch and not step % 25:
+        if workers and workers.watch and not step % 10:
             workers.watch(step / len(controls))
         mujoco.mj_kinematics(model, data)
         frames[step] = data.qpos, (data.xpos[anatomy.trunk], data.xquat[anatomy.trunk])

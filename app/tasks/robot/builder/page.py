@@ -81,7 +81,7 @@ class BuildPage(QWidget):
         self.form.edited.connect(self._take_edit)
         self.robots.menu().aboutToShow.connect(self._offer_robots)
         self.preview.jobs.failed.connect(self._show_problem)
-        self.preview.shown.connect(self._list_parts)
+        self.preview.shown.connect(self._show_parts)
         self._show(_remembered())
 
     def open(self, path: Path) -> None:
@@ -150,10 +150,11 @@ class BuildPage(QWidget):
                 parse(Body, robot["body"])
                 preferences.store().setValue(KEPT, json.dumps(robot))
         except UserError as error:
+            self.preview.jobs.cancel()
             self._show_problem(str(error))
         else:
             self._show_problem("")
-            self.preview.try_robot(partial(parse, RobotTask, robot))
+            self.preview.try_robot(partial(parse, RobotTask, robot), dragging=bool(self._editing))
 
     def _show_problem(self, problem: str) -> None:
         self.problem.setText(problem[:1].upper() + problem[1:])
@@ -162,7 +163,8 @@ class BuildPage(QWidget):
         for each in (self.send, self.evolve):
             each.setEnabled(not problem)
 
-    def _list_parts(self, tried: Tried) -> None:
+    def _show_parts(self, tried: Tried) -> None:
+        self._show_problem("")  # an earlier edit's trial may have failed meanwhile
         anatomy = tried.task.anatomy
         lists = {"Trunk": [tried.task.mj_model.body(anatomy.trunk).name or "unnamed"]}
         lists |= {"Feet": [foot.name for foot in anatomy.feet], "Motors": list(tried.task.actuators)}

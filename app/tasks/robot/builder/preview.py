@@ -18,7 +18,7 @@ from app.replay.scene import Shot
 from app.replay.stage import Stage
 from app.replay.transport import Transport
 from app.replay.world.camera import Orbit
-from app.tasks.robot.scene import RobotScene
+from app.tasks.robot.scene import LEVEL, RobotScene
 from sim.cases import Case
 from sim.results import Replay
 from sim.task import Task
@@ -26,8 +26,6 @@ from sim.tasks.robot.task import RobotTask
 from sim.tasks.robot.trial import Trial, try_out
 from sim.terrain.ground import Ground
 from sim.workers import Workers
-
-FLAT = Ground((), 0, 0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class TrialScene(RobotScene):
     tried: Tried | None = None
 
     def ground(self, task: Task, frame: np.void) -> Ground:
-        return FLAT
+        return LEVEL
 
     def paint(self, painter: QPainter, rect: QRectF, shot: Shot, step: int, draft: bool) -> None:
         super().paint(painter, rect, shot, step, draft)
@@ -84,14 +82,14 @@ class RobotPreview(QWidget):
         self._make: Callable[[], RobotTask] | None = None
         theme.changed.connect(self._compose)
 
-    def try_robot(self, make: Callable[[], RobotTask]) -> None:
-        """`make` is called in the background. A trial that is under way is shown first, so that a drag stays live."""
+    def try_robot(self, make: Callable[[], RobotTask], dragging: bool = False) -> None:
+        """`make` is called in the background. While `dragging`, a trial that is under way is shown first."""
         self._make, flex = make, self.flex.isChecked()
 
         def work(workers: Workers) -> Tried:
             return Tried(task := make(), try_out(task, flex, workers))
 
-        self.jobs.submit(work, self._show, interrupt=False)
+        self.jobs.submit(work, self._show, interrupt=not dragging)
 
     def _try_again(self) -> None:
         if self._make:
