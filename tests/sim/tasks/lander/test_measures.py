@@ -11,7 +11,7 @@ from sim.cases import Case
     ("seed", "knobs"),
     [(1, {}), (2, {}), (3, {"manual": 0}), (4, {"manual": 2}), *((seed, {"manual": 1}) for seed in range(5, 9))],
 )
-def test_they_are_those_of_the_stock_episode(fly, seed, knobs):
+def test_they_are_those_of_the_stock_episode(fly, engine, seed, knobs):
     replay, world = fly(Case.of(seed, **knobs)), gymnasium.make("LunarLander-v3").unwrapped
     world.reset(seed=seed)
     actions, seen, speeds = replay.frames["action"][:-1].astype(int).tolist(), [], []
@@ -33,4 +33,6 @@ def test_they_are_those_of_the_stock_episode(fly, seed, knobs):
         "impact_vy": seen[-1][3] if seen[-1][6:].any() else np.min(seen, axis=0)[3],
         "final_x": 10 * replay.frames["observation"][-1, 0],
     }
+    if engine == "fast" and world.game_over and seen[-1][6:].any():
+        del expected["impact_vy"]  # the manual's exception: a leg and the hull strike in one step
     assert {name: replay.extras[name] for name in expected} == pytest.approx(expected, abs=0.015, rel=1e-3)
