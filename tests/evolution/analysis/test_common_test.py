@@ -51,7 +51,7 @@ def test_a_report_replaces_the_last_one_and_nothing_else(worlds, study, tmp_path
     only("outcomes")
     api.report(study, tmp_path / "out", overwrite=True)
     names = {path.name for path in (tmp_path / "out").glob("*/*")}
-    assert names == {"mine.svg", "outcomes.svg", "outcomes.pdf", "outcomes-shares.csv"}
+    assert names == {"mine.svg", "outcomes.svg", "outcomes.pdf", "outcomes-shares.csv", "outcomes.tex"}
 
 
 @pytest.mark.parametrize("engine", ["fast", "ode"])

@@ -202,7 +202,7 @@ def test_a_report_stands_alone_and_keeps_names_as_text(evoyard, tmp_path):
     assert "<b>" not in page
     assert "=1+1 &lt;b&gt;$x^$" in page
     sources = re.findall(r'src="([^"]*)"', page)
-    assert len(sources) == len(list((tmp_path / "out/figures").glob("*.pdf"))) == 13
+    assert len(sources) == len(list((tmp_path / "out/figures").glob("*.pdf"))) == 18
     figure = ElementTree.fromstring(b64decode(sources[0].removeprefix("data:image/svg+xml;base64,")))
     assert {HOSTILE, "Test score (m)"} <= set(figure.itertext())
     assert all((tmp_path / "out" / link).is_file() for link in re.findall(r'href="([^#][^"]*)"', page))
