@@ -17,7 +17,6 @@ from sim.tasks.robot import sensors
 from sim.tasks.robot.knobs import contact_measure, robot_knobs
 from sim.tasks.robot.model.anatomy import distinct
 from sim.tasks.robot.outcomes import RUN_OUTCOMES
-from sim.tasks.robot.settings import QUADRUPED_LENGTH as QUADRUPED_LENGTH
 from sim.tasks.robot.settings import TARGET_DISTANCE, RobotSettings
 from sim.terrain.outcomes import OUTCOMES
 
