@@ -80,7 +80,7 @@ def test_cma_mae_only_optimises_without_learning_and_scouts_fill_the_last_cells(
             metrics = generation(algorithm, state, Moment(1, 1, number, 60, grid=grid), sphere(2))[-1]
         return metrics["coverage"], state.combined.max()
 
-    (still, best), (annealed, _), (scouted, _) = outcome(learning_rate=0), outcome(), outcome(scouts=2)
+    (still, best), (annealed, _), (scouted, _) = outcome(learning_rate=0), outcome(), outcome(scouts=2, scouts_from=0)
     assert best == pytest.approx(100, abs=1e-3)
     assert 2 * still < annealed < scouted
 

@@ -55,6 +55,9 @@ class CmaMae(Mapping, kind="cma-mae", title="CMA-MAE"):
     scouts: int = setting(
         0, ge=0, le=100, source=EVOYARD, help="How many of the emitters only seek empty cells, while there are any."
     )
+    scouts_from: float = setting(
+        0.7, ge=0, le=1, source=EVOYARD, advanced=True, help="The share of the horizon at which scouts set out."
+    )
 
     @property
     def founders(self) -> int:
@@ -76,7 +79,7 @@ class CmaMae(Mapping, kind="cma-mae", title="CMA-MAE"):
         batch = np.concatenate([samples for _, samples in drawn], dtype=np.float32)
         placed = yield from self.place(state, batch, None, now)
         gains, rng = self.anneal(state, placed, now), now.rng("restarts")
-        gaps = _gaps(state, now.grid) if self.scouts else np.zeros(0)
+        gaps = _gaps(state, now.grid) if self.scouts and now.progress >= self.scouts_from else np.zeros(0)
         for index, (share, (optimiser, samples)) in enumerate(zip(shares, drawn, strict=True)):
             emitter, scouting = state.emitters[index], index < self.scouts and len(gaps) > 0
             firsts = placed.unseen[share] & placed.sound[share] & (self.new_cells_first or scouting)

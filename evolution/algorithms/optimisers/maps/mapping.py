@@ -35,6 +35,8 @@ class Placed:
 def _in_pairs(ends: Any) -> Any:
     """Ranges may be typed without their brackets."""
     flat = isinstance(ends, list | tuple) and all(isinstance(end, int | float) for end in ends)
+    if flat and len(ends) % 2:
+        raise ValueError("ranges should have two ends each")
     return [ends[first : first + 2] for first in range(0, len(ends), 2)] if flat else ends
 
 
