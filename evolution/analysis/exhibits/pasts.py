@@ -49,7 +49,9 @@ def _descent(cohort: Cohort, names: list[str], workers: Workers) -> Content:
             line, kept = rows[ancestry.line], rows[list(ancestry.controllers)]
             axes.plot(*ancestry.branches(), color=canvas.look.muted, linewidth=0.3, alpha=0.45, rasterized=True)
             axes.plot(line["born"], line["score"], color=colour, linewidth=1)
-            axes.plot(kept["born"], kept["score"], "o", color=colour, ms=4.5, mec=canvas.look.surface, mew=0.6)
+            axes.plot(
+                kept["born"], kept["score"], "o", color=canvas.look.surface, ms=4.5, mec=canvas.look.text, mew=0.9
+            )
             if len(kept):
                 linked = ancestry.controllers.items()
                 targets = [Target(ancestry.describe(row), each, each.task.showcase()) for row, each in linked]

@@ -49,7 +49,7 @@ class LineageTab(RunTab):
         self.plot.add_still(pg.PlotCurveItem(x, y, connect="finite", pen=pen(faded(colours.muted, 0.35))))
         self.plot.line(line["born"], line["score"], colours.accent)
         self.plot.addItem(
-            pg.ScatterPlotItem(kept["born"], kept["score"], size=11, pen=colours.surface, brush=colours.accent)
+            pg.ScatterPlotItem(kept["born"], kept["score"], size=11, pen=pen(colours.text, 1.5), brush=colours.surface)
         )
         chosen = kept[kept["id"] == self._chosen]
         self.plot.addItem(
