@@ -1,6 +1,8 @@
 """Gathers the commands, and gives them all the same manners."""
 
+import errno
 import io
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -57,7 +59,10 @@ def execute(arguments: Sequence[str]) -> None:
         say(str(error))
         sys.exit(BAD_INPUT)
     except OSError as error:  # such as a full disk behind standard output
-        say(str(error))
+        if sys.platform == "win32" and (error.errno, error.filename) == (errno.EINVAL, None):  # its closed pipe
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the last flush would complain
+        else:
+            say(str(error))
         sys.exit(1)
     except Exception as error:
         from sim.pluggable import blamed
