@@ -44,7 +44,10 @@ def changed_where_possible(treatment: Treatment, changes: Mapping[str, Any]) -> 
         if value and found in BUDGETS:
             table |= dict.fromkeys(BUDGETS, 0)
         put(table, found, _merged(_at(treatment, found), value))
-    return parse(Treatment, table), missing
+    new = parse(Treatment, table)
+    if 0 < len(missing) < len(left):  # one change may have brought the settings that another names
+        return changed_where_possible(new, {key: left[key] for key in missing})
+    return new, missing
 
 
 def with_kind(treatment: Treatment, path: str, kind: str) -> Treatment:

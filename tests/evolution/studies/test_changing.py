@@ -90,3 +90,7 @@ def test_a_branch_goes_twice_as_far_by_default_and_keeps_its_start(tmp_path):
     branch = api.branch(study, changes={"algorithm": "cma-es"}).runs()[-1]
     assert (branch.treatment, branch.generations) == (new.name, 12)
     assert (study.treatment(new.name).start.spread, study.treatment(new.name).algorithm.population) == (0.2, 8)
+
+
+def test_a_change_may_name_a_setting_that_another_brings():
+    assert changed(Treatment(task="robot"), {"legs": 4, "model": "hexapod"}).task.body.legs == 4
