@@ -57,6 +57,7 @@ def shrunk(monkeypatch, tmp_path):
         "plugins.md",
         "questions.md",
         "builder.md",
+        "robots.md",
     ],
 )
 def test_commands_run(evoyard, unload, name):
