@@ -54,6 +54,15 @@ def is_near(world: Observed, box: Box, top: Top) -> Mask:
     return (abs(box.centre.x - top.middle) < reach(box) + top.half_run) & level & across
 
 
+@kernel
+def _radius(world: Observed, part: int) -> Lanes:
+    """More than a part can reach from its body's centre."""
+    constants = world.constants
+    if 0 < part < BODY_COUNT:
+        return constants.half_length + 2.0 * constants.half_width
+    return 2.0 * (constants.half_head + constants.half_ear)
+
+
 @routine
 def note_parting(world: Observed) -> None:
     """Until some part comes near this obstacle, the episode is the same for every lower one."""
@@ -61,4 +70,6 @@ def note_parting(world: Observed) -> None:
         for index in range(solid_count(world.terrain)):
             top = top_of(world.terrain, world.knobs, index)
             for part in range(part_count(world)):
-                world.parted = where(is_near(world, box_of(world, part), top), 1.0, world.parted)
+                x = world.bodies[part if part < BODY_COUNT else 0].position.x
+                if any_lane((world.parted == 0.0) & (abs(x - top.middle) < top.half_run + _radius(world, part))):
+                    world.parted = where(is_near(world, box_of(world, part), top), 1.0, world.parted)

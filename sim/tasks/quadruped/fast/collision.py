@@ -18,8 +18,8 @@ from sim.lanes import (
 )
 from sim.tasks.quadruped.body import BODY_COUNT
 from sim.tasks.quadruped.boxes import Box, box_of, is_near, lowest, part_count
-from sim.tasks.quadruped.fast.scratch import HEAD, SLOTS, Touches, World
-from sim.terrain.kernels import Block, block_under, floor_height, solid_count, top_of
+from sim.tasks.quadruped.fast.scratch import HEAD, SLOTS, PlacedBlock, Touches, World
+from sim.terrain.kernels import block_under, floor_height, solid_count, top_of
 
 EDGE_HANDICAP = 1.05  # a pair of edges must beat a face by this factor
 
@@ -31,6 +31,10 @@ def collide(world: World) -> None:
         world.touches[group].slots = 0
     terrain, live = world.terrain, world.score.done == 0.0
     floor, solids = floor_height(terrain, world.knobs), solid_count(terrain)
+    for index in range(solids):
+        own, block = world.blocks[index], block_under(top_of(terrain, world.knobs, index), floor)
+        own.centre, own.along = block.centre, block.along
+        own.half_length, own.half_height = block.half_length, block.half_height
     for part in range(part_count(world)):
         in_leg = 0 < part < BODY_COUNT
         touches, on_shin = world.touches[(part - 1) // 2 if in_leg else HEAD], in_leg and part % 2 == 0
@@ -42,7 +46,7 @@ def collide(world: World) -> None:
             top = top_of(terrain, world.knobs, index)
             near = live & is_near(world, box, top)
             if any_lane(near):
-                _hit_block(touches, box, on_shin, near, block_under(top, floor))
+                _hit_block(touches, box, on_shin, near, world.blocks[index])
         if on_shin:
             world.touching[(part - 1) // 2] = where(touches.count > before, 1.0, 0.0)
 
@@ -114,7 +118,7 @@ def _overlap(box: Box, offset: Vec2, block_span: Lanes, axis: Vec2) -> tuple[Lan
 
 
 @kernel
-def _hit_block(touches: Touches, box: Box, on_shin: bool, near: Mask, block: Block) -> None:
+def _hit_block(touches: Touches, box: Box, on_shin: bool, near: Mask, block: PlacedBlock) -> None:
     """A block is so wide that, of ODE's 15 separating axes, only the five at right angles to y can win."""
     along, up = block.along, Vec2(-block.along.y, block.along.x)
     half_length, half_height = block.half_length, block.half_height

@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from sim.lanes import Lanes, Record, Row, Vec3
+from sim.lanes import Lanes, Record, Row, Vec2, Vec3
 from sim.tasks.quadruped.state import LEG_COUNT, Observed
+from sim.terrain.pieces import MAX_SPANS
 
 SLOTS = 8  # contacts that one leg, or the head, can have
 HEAD = LEG_COUNT  # the head's contacts come after those of the legs
@@ -93,9 +94,19 @@ class Pair(Record):
     both: Annotated[Row[Constraint], 2]
 
 
+class PlacedBlock(Record):
+    """A `Block`, worked out once for all of the robot's parts."""
+
+    centre: Vec2
+    along: Vec2
+    half_length: Lanes
+    half_height: Lanes
+
+
 class World(Observed):
     trunk: Trunk
     legs: Annotated[Row[Leg], LEG_COUNT]
     touches: Annotated[Row[Touches], LEG_COUNT + 1]
     pair_count: int
     pairs: Annotated[Row[Pair], (LEG_COUNT + 1) * (SLOTS + (SLOTS + 3 + 1) // 2)]
+    blocks: Annotated[Row[PlacedBlock], MAX_SPANS]
