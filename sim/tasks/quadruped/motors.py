@@ -2,7 +2,7 @@
 
 from sim.lanes import WIDTH, Lanes, clamp, columns, kernel, logistic, routine
 from sim.lanes.arrays import load
-from sim.tasks.quadruped.scoring import add_up
+from sim.tasks.quadruped.scoring import add_up, joint_work
 from sim.tasks.quadruped.state import Constants, Knobs, Observed
 from sim.tasks.quadruped.task import MOTOR_KNOBS
 
@@ -12,14 +12,16 @@ FIRST_MOTOR = Knobs.row_of(MOTOR_KNOBS[0])
 @routine
 def drive(world: Observed) -> None:
     add_up(world)
-    constants, knobs = world.constants, columns(world.knobs)
+    constants, knobs, work = world.constants, columns(world.knobs), world.totals.work
     for joint in range(len(world.angles)):
         angle = world.angles[joint]
+        work += joint_work(world, joint)
         target = constants.lowest_target[joint] + constants.travel[joint] * logistic(world.outputs[joint])
         torque = pd_torque(target, angle, world.last_angles[joint], constants)
         world.targets[joint] = target
         world.torques[joint] = torque * load(knobs, (FIRST_MOTOR + joint) * WIDTH)
         world.last_angles[joint] = angle
+    world.totals.work = work
 
 
 @kernel

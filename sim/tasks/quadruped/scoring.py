@@ -18,9 +18,8 @@ FALLEN_TILT = 0.45 * pi  # rad: a head that lies on its side is at a right angle
 
 @kernel
 def add_up(world: Observed) -> None:
-    """Once in a step, after `score` and before the motors act."""
+    """Once in a step, after `score`. The motors add their own work."""
     totals = world.totals
-    totals.work += _last_work(world)
     totals.height += world.bodies[0].position.z
     totals.tilt += world.tilt
     for leg in range(LEG_COUNT):
@@ -31,8 +30,14 @@ def add_up(world: Observed) -> None:
 def _last_work(world: Observed) -> Lanes:
     work = splat(0.0)
     for joint in range(len(world.angles)):
-        work += abs(world.torques[joint] * (world.angles[joint] - world.last_angles[joint]))
+        work += joint_work(world, joint)
     return work
+
+
+@kernel
+def joint_work(world: Observed, joint: int) -> Lanes:
+    """In the step that led here."""
+    return abs(world.torques[joint] * (world.angles[joint] - world.last_angles[joint]))
 
 
 @kernel

@@ -128,9 +128,6 @@ def _hit_block(touches: Touches, box: Box, on_shin: bool, near: Mask, block: Pla
     on_top = overlap < depth
     depth, normal = where(on_top, overlap, depth), where(on_top, axis, normal)
 
-    if not any_lane(near & (depth >= 0.0)):
-        return
-
     edge = Vec3(0.0, 0.0, 0.0)
     for candidate in (box.x, box.y, box.z):
         across = Vec2(candidate.z, -candidate.x)
