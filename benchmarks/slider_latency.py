@@ -60,15 +60,23 @@ def main_slider(viewport: Viewport, controls: Mapping[str, KnobControl]) -> QSli
     return slider
 
 
+def notches(slider: QSlider, count: int) -> list[int]:
+    """Near where it stands, so that the episodes last about as long as the usual one."""
+    first = max(slider.value() - count // 2, slider.minimum())
+    near = [notch for notch in range(first, min(first + count, slider.maximum()) + 1) if notch != slider.value()]
+    return np.random.default_rng(0).permutation(near).tolist()
+
+
 def report(title: str, viewport: Viewport, controls: Mapping[str, KnobControl]) -> None:
     inspection, times = viewport.inspection, []
     wait_until(lambda: inspection.replay and not inspection.jobs.busy)
     slider = main_slider(viewport, controls)
-    for notch in np.random.default_rng(0).permutation(np.arange(30, 30 + MOVES)).tolist():
+    steps = []
+    for notch in notches(slider, MOVES):
         wait(REST)
         times.append(latency(viewport, slider, notch))
-    assert inspection.replay
-    summarise(f"{title}, {inspection.replay.steps} steps", times)
+        steps.append(inspection.replay.steps)
+    summarise(f"{title}, {np.mean(steps):.0f} steps", times)
 
 
 def summarise(title: str, times: list[float]) -> None:
@@ -79,8 +87,8 @@ def summarise(title: str, times: list[float]) -> None:
 def report_cost(title: str, viewport: Viewport, controls: Mapping[str, KnobControl]) -> None:
     viewport.inspection.clock.pause()
     began = process_time()
-    for notch in range(FRAMES):
-        latency(viewport, main_slider(viewport, controls), notch)
+    for notch in notches(slider := main_slider(viewport, controls), FRAMES):
+        latency(viewport, slider, notch)
     moved = process_time()
     for step in range(FRAMES):
         viewport.picture.image(viewport.size(), 10 * step)
