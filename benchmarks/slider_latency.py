@@ -75,6 +75,7 @@ def report(title: str, viewport: Viewport, controls: Mapping[str, KnobControl]) 
     for notch in notches(slider, MOVES):
         wait(REST)
         times.append(latency(viewport, slider, notch))
+        assert inspection.replay
         steps.append(inspection.replay.steps)
     summarise(f"{title}, {np.mean(steps):.0f} steps", times)
 
