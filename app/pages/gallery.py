@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from textwrap import shorten
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QPushButton, QScrollArea, QSizePolicy, QWidget
 
 import resources
@@ -108,7 +108,9 @@ class Gallery(QWidget):
         self.setLayout(row((scroll, 2), (self.stage, 3), margin=12, gap=12))
         self.stage.jobs.failed.connect(notice.complain)
         self._fit_shelf()
-        theme.changed.connect(self._fit_shelf)
+        self._refit = QTimer(self, singleShot=True, interval=0)  # once its buttons have the new type
+        self._refit.timeout.connect(self._fit_shelf)
+        theme.changed.connect(self._refit.start)
 
     def show_first_champion(self) -> None:
         if not self.stage.controller:

@@ -132,8 +132,10 @@ def test_nothing_is_clipped_on_a_small_screen_even_in_large_type(finished, user)
             user.click(window.rail[name])
             QTest.qWait(20)
             assert (name, window.width(), window.height()) == (name, 1366, 700)
-            for area in window.findChildren(QScrollArea):
-                assert not area.horizontalScrollBar().isVisible()
+            # A change of type takes a few passes of layout to settle.
+            user.wait(
+                lambda: not any(area.horizontalScrollBar().isVisible() for area in window.findChildren(QScrollArea))
+            )
             for line in window.findChildren(FieldRow):
                 assert not line.isVisible() or line.height() < 8 * window.fontMetrics().height(), line.field.path
             for button in window.findChildren(QAbstractButton):

@@ -5,9 +5,11 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack
+from math import ceil
 
 import pytest
 
+from evolution.algorithms.algorithm import Algorithm
 from evolution.studies.creating import Shard, create_study, extend_study
 from evolution.studies.hosts.runner import Runner
 from evolution.studies.merging import merge_studies
@@ -16,6 +18,8 @@ from sim.errors import UserError
 from tests.evolution import tiny
 from tests.evolution.tiny import EVOYARD, Process
 
+RUNS = len(Algorithm.members())  # an endless run keeps its place, so each needs one
+
 
 def test_killed_and_resumed(tmp_path):
     study = create_study(tmp_path / "s.study", tiny.every_algorithm(tiny.ENDLESS))
@@ -23,7 +27,7 @@ def test_killed_and_resumed(tmp_path):
     # Imports crawl while runs with such short episodes hold the GIL, so they come first.
     evoyard = [sys.executable, "-c", "import cmaes, neat, main; main.main()"]
     for in_mid_save in (False, True):
-        with Process(*evoyard, "resume", study.path, "--workers", 8, stderr=subprocess.DEVNULL, cwd=tiny.ROOT):
+        with Process(*evoyard, "resume", study.path, "--workers", RUNS, stderr=subprocess.DEVNULL, cwd=tiny.ROOT):
             tiny.all_advance(study)
             if in_mid_save:
                 tiny.until(journal.exists, pause=0.0005)
@@ -67,7 +71,7 @@ def test_interrupted(tmp_path, number):
 def test_run_in_shards_and_merged(tmp_path):
     design = tiny.every_algorithm(5, replicates=2)
     shards = [tiny.finished(tmp_path / f"{i}.study", design, shard=Shard(index=i, of=3)) for i in (3, 1, 2)]
-    assert {len(shard.runs()) for shard in shards} == {design.run_count // 3}
+    assert sorted(len(shard.runs()) for shard in shards) == [(design.run_count + i) // 3 for i in range(3)]
     merge_studies([shard.path for shard in shards], tmp_path / "all.study")
     merged = Study(tmp_path / "all.study")
     assert [(run.treatment, run.replicate, run.stream, run.generations) for run in merged.runs()] == [
@@ -86,7 +90,9 @@ def test_run_on_a_scheduler_that_loses_a_worker_and_then_goes(tmp_path, monkeypa
         scheduler = stack.enter_context(Process(*dask, "scheduler", "--port", 0, *local, **quiet))
         workers = [
             stack.enter_context(
-                Process(*dask, "worker", "--nthreads", 3, "--no-nanny", "--preload", "cmaes", *local, **quiet)
+                Process(
+                    *dask, "worker", "--nthreads", ceil(RUNS / 2), "--no-nanny", "--preload", "cmaes", *local, **quiet
+                )
             )
             for _ in range(2)
         ]
@@ -95,10 +101,10 @@ def test_run_on_a_scheduler_that_loses_a_worker_and_then_goes(tmp_path, monkeypa
 
         def report(progress):
             counts = [run.generations for run in progress.runs]
-            if not at_the_kill and all(counts):  # six runs on six threads: both workers are busy
+            if not at_the_kill and all(counts):  # every run has a thread, so both workers are busy
                 workers[0].kill()
                 at_the_kill.extend(counts)
-            elif at_the_kill:  # each run gives way once it has moved on, as three threads are left
+            elif at_the_kill:  # each run gives way once it has moved on, as half the threads are left
                 moved = [run.id for run, old in zip(progress.runs, at_the_kill, strict=True) if run.generations > old]
                 runner.pause(moved)
 
